@@ -1,0 +1,94 @@
+//! Messages of any source, copied end to end into buffers that are used again.
+
+use std::ops::Range;
+
+use crate::ValueType;
+use crate::message::{Headers, Message, Position};
+
+#[derive(Debug, Default)]
+pub struct Batch {
+    topics: String,
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    topic: Range<usize>,
+    key: Option<Range<usize>>,
+    key_type: ValueType,
+    headers: Range<usize>,
+    value: Option<Range<usize>>,
+    value_type: ValueType,
+    position: Position,
+}
+
+impl Batch {
+    #[inline]
+    pub fn push(&mut self, message: &Message<'_>) {
+        let topic_start = self.topics.len();
+        self.topics.push_str(message.topic);
+        let entry = Entry {
+            topic: topic_start..self.topics.len(),
+            key: message.key.map(|key| append(&mut self.bytes, key)),
+            key_type: message.key_type,
+            headers: append(&mut self.bytes, message.headers.packed()),
+            value: message.value.map(|value| append(&mut self.bytes, value)),
+            value_type: message.value_type,
+            position: message.position,
+        };
+        self.entries.push(entry);
+    }
+
+    /// The message at `index`, which must be below [`Batch::len`].
+    #[inline]
+    pub fn get(&self, index: usize) -> Message<'_> {
+        let entry = &self.entries[index];
+        Message {
+            topic: &self.topics[entry.topic.clone()],
+            key: entry.key.clone().map(|key| &self.bytes[key]),
+            key_type: entry.key_type,
+            headers: Headers::from_packed(&self.bytes[entry.headers.clone()]),
+            value: entry.value.clone().map(|value| &self.bytes[value]),
+            value_type: entry.value_type,
+            position: entry.position,
+        }
+    }
+
+    /// The value and its type alone, which is all that most chains read.
+    #[inline]
+    pub fn value(&self, index: usize) -> (ValueType, Option<&[u8]>) {
+        let entry = &self.entries[index];
+        (entry.value_type, entry.value.clone().map(|value| &self.bytes[value]))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Message<'_>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The memory in use, bookkeeping included, so that empty messages count too.
+    pub fn size_in_bytes(&self) -> usize {
+        self.topics.len() + self.bytes.len() + self.entries.len() * size_of::<Entry>()
+    }
+
+    pub fn clear(&mut self) {
+        self.topics.clear();
+        self.bytes.clear();
+        self.entries.clear();
+    }
+}
+
+#[inline]
+pub(crate) fn append(buffer: &mut Vec<u8>, bytes: &[u8]) -> Range<usize> {
+    let start = buffer.len();
+    buffer.extend_from_slice(bytes);
+    start..buffer.len()
+}

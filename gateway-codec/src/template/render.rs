@@ -1,0 +1,130 @@
+//! Fills a template from one message, so that what the message supplies stays data.
+
+use super::{Part, Template};
+use crate::message::Message;
+use crate::rows::Fields;
+use crate::{Error, Result, ValueType};
+
+const LONGEST_KAFKA_TOPIC: usize = 249;
+
+/// What the text is for, which decides what is escaped and what is refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    /// A Kafka key or header value: any bytes.
+    Data,
+    /// `/` becomes `.`, and the name must then be one that Kafka allows.
+    KafkaTopic,
+}
+
+impl Template {
+    /// Appends the text for this message and row to `out`.
+    pub fn render(
+        &self,
+        message: &Message<'_>,
+        fields: Fields<'_>,
+        target: Target,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let start = out.len();
+        for part in &self.parts {
+            if !write_part(part, message, fields, out)? {
+                return Err(Error::new(format!("`{part}` is null or absent in this message")));
+            }
+        }
+        match target {
+            Target::Data => Ok(()),
+            Target::KafkaTopic => {
+                let name = &mut out[start..];
+                name.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = b'.');
+                check_kafka_topic(name)
+            }
+        }
+    }
+}
+
+/// False where the message has nothing for this part.
+fn write_part(part: &Part, message: &Message<'_>, fields: Fields<'_>, out: &mut Vec<u8>) -> Result<bool> {
+    let mut digits = itoa::Buffer::new();
+    let position = message.position;
+    let text = match part {
+        Part::Text(text) => Some(text.as_bytes()),
+        Part::Lookup(_) => None,
+        Part::Topic => Some(message.topic.as_bytes()),
+        Part::Key => match message.key {
+            Some(key) if !matches!(message.key_type, ValueType::String | ValueType::Bytes) => {
+                return Err(Error::new(format!("{} bytes", key.len())));
+            }
+            key => key,
+        },
+        Part::Partition => position.partition.map(|number| digits.format(number).as_bytes()),
+        Part::Offset => position.offset.map(|number| digits.format(number).as_bytes()),
+        Part::Timestamp => position.timestamp.map(|number| digits.format(number).as_bytes()),
+        Part::Header(name) => message.headers.get(name),
+        Part::Path { start, length } => path_parts(message.topic, *start, *length).map(str::as_bytes),
+        Part::Field { slot, .. } => fields.get(*slot),
+    };
+    out.extend_from_slice(text.unwrap_or_default());
+    Ok(text.is_some())
+}
+
+fn path_parts(path: &str, start: usize, length: usize) -> Option<&str> {
+    let rest = path.splitn(start.saturating_add(1), '/').nth(start)?;
+    let end = length.checked_sub(1).and_then(|last| rest.match_indices('/').nth(last));
+    Some(end.map_or(rest, |(end, _)| &rest[..end]))
+}
+
+/// Kafka's rule for the name of a topic.
+pub fn check_kafka_topic(name: &[u8]) -> Result<()> {
+    if !name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-')) {
+        Err(Error::new("a Kafka topic's name takes only ASCII letters, digits, `.`, `_` and `-`"))
+    } else if name.is_empty() || name.len() > LONGEST_KAFKA_TOPIC {
+        Err(Error::new(format!("a Kafka topic's name takes 1 to {LONGEST_KAFKA_TOPIC} characters")))
+    } else if name == b"." || name == b".." {
+        Err(Error::new("a Kafka topic cannot be named `.` or `..`"))
+    } else {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn render(template: &str, topic: &str, target: Target) -> Result<String> {
+        let message = Message { topic, ..Message::default() };
+        let mut out = Vec::new();
+        Template::parse(template).unwrap().render(&message, Fields::default(), target, &mut out)?;
+        Ok(String::from_utf8(out).unwrap())
+    }
+
+    #[test]
+    fn path_directives_pick_parts() {
+        for (template, wanted) in [
+            ("x/<path(0,1)>", "x/a"),
+            ("<path(1,9)>/z", "b/c/d/z"),
+            ("<path(0,1)>/m/<path(3)>", "a/m/d"),
+            ("<path(1,2)>", "b/c"),
+            ("<path(2,0)>", "c/d"),
+            ("x", "x"),
+        ] {
+            assert_eq!(render(template, "a/b/c/d", Target::Data).unwrap(), wanted);
+        }
+        assert!(render("<path(4)>", "a/b/c/d", Target::Data).is_err());
+    }
+
+    #[test]
+    fn a_kafka_topic_gets_dots_and_a_legal_name() {
+        assert_eq!(render("d.${topic}", "a/b", Target::KafkaTopic).unwrap(), "d.a.b");
+        assert!(render("${topic}", &"a".repeat(249), Target::KafkaTopic).is_ok());
+        for path in ["a/b c", "a/é", "", ".", &"a".repeat(250)] {
+            assert!(render("${topic}", path, Target::KafkaTopic).is_err(), "{path}");
+        }
+    }
+
+    #[test]
+    fn an_absent_token_fails_and_is_named() {
+        for token in ["${key}", "${header.a}", "${offset}", "${value.a}"] {
+            assert!(render(token, "t", Target::Data).unwrap_err().reason().contains(token));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Throwaway certificates, for servers on loopback.

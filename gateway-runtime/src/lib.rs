@@ -1,0 +1,33 @@
+//! Moves a compiled gateway's messages: sources, lanes, sinks and the ledger.
+
+use std::process::ExitCode;
+
+pub use gateway_codec as codec;
+
+use codec::Limits;
+use codec::chain::Chain;
+
+/// What the `gateway!` macro makes of a deployment.
+#[derive(Clone, Copy)]
+pub struct Deployment {
+    /// A `gateway_manifest::Manifest`, as JSON.
+    pub manifest: &'static str,
+    /// One constructor for each service, in the manifest's order.
+    pub chains: &'static [NewChain],
+    /// The deployment's `samples/` folder. Only a development build knows it.
+    pub samples: Option<&'static str>,
+}
+
+pub type NewChain = fn(Limits) -> Box<dyn Chain>;
+
+/// Which cargo features are on, so that `gateway!` can name one that is missing.
+pub mod features {
+    pub const DEV: bool = cfg!(feature = "dev");
+    pub const DIFFUSION: bool = cfg!(feature = "diffusion");
+    pub const KAFKA: bool = cfg!(feature = "kafka");
+}
+
+/// The whole of a gateway binary's `main`.
+pub fn main(_deployment: Deployment) -> ExitCode {
+    ExitCode::FAILURE
+}
