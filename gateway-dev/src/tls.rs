@@ -1,1 +1,42 @@
 //! Throwaway certificates, for servers on loopback.
+
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose};
+use rustls::ServerConfig;
+use rustls::pki_types::PrivatePkcs8KeyDer;
+
+/// A new authority, and a server certificate that it signed. No key is ever written down.
+pub struct Certificates {
+    /// The authority's certificate, for clients to trust.
+    pub ca_pem: String,
+    pub server_config: Arc<ServerConfig>,
+}
+
+impl Certificates {
+    /// Certifies `localhost`, `127.0.0.1` and `::1`.
+    pub fn generate() -> anyhow::Result<Self> {
+        Self::for_hosts(&["localhost", "127.0.0.1", "::1"])
+    }
+
+    pub fn for_hosts(hosts: &[&str]) -> anyhow::Result<Self> {
+        let mut authority = CertificateParams::default();
+        authority.distinguished_name.push(DnType::CommonName, "gateway-dev authority");
+        authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+        let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+
+        let mut server =
+            CertificateParams::new(hosts.iter().map(|&host| host.to_owned()).collect::<Vec<_>>())?;
+        server.distinguished_name.push(DnType::CommonName, "gateway-dev server");
+        server.use_authority_key_identifier_extension = true;
+        let key = KeyPair::generate()?;
+        let chain = vec![server.signed_by(&key, &authority)?.into()];
+
+        let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
+        Ok(Self { ca_pem: authority.pem(), server_config: Arc::new(config) })
+    }
+}

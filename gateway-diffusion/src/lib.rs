@@ -1,1 +1,5 @@
+//! An independent client for Diffusion's WebSocket protocol.
 
+mod selector;
+
+pub use selector::{Selector, SelectorError, TooCostly, trim_slashes};
