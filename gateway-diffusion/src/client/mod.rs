@@ -1,0 +1,108 @@
+//! The client: a [`Session`] on its own tokio task.
+
+mod driver;
+mod endpoint;
+mod options;
+mod truncate;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use driver::{Command, Driver};
+use endpoint::Endpoint;
+pub use options::{Options, OptionsError};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::protocol::{NEWEST_VERSION, Request, Response};
+use crate::session::{CallError, Reply, Session, SubscriptionId};
+use crate::{Selector, Subscriber};
+
+/// One session with a server, opened again whenever it is lost. Clones share it.
+///
+/// It closes when the last clone and the last [`Subscription`] are gone. It logs nothing: subscribers
+/// are told all that happens.
+#[derive(Clone)]
+pub struct Client {
+    commands: mpsc::UnboundedSender<Command>,
+    is_open: watch::Receiver<bool>,
+    next_subscription: Arc<AtomicU64>,
+}
+
+impl Client {
+    /// Starts connecting in the background, on the current tokio runtime. An outage is no error here.
+    pub fn start(options: Options) -> Result<Self, OptionsError> {
+        let session = Session::new(options.limits()?, fastrand::u64(..), Instant::now());
+        let (commands, inbox) = mpsc::unbounded_channel();
+        let (announce, is_open) = watch::channel(false);
+        tokio::spawn(Driver::new(session, Endpoint::new(options)?, inbox, announce).run());
+        Ok(Self { commands, is_open, next_subscription: Arc::default() })
+    }
+
+    pub fn subscribe(&self, selector: Selector, subscriber: impl Subscriber) -> Subscription {
+        let id = self.next_subscription.fetch_add(1, Ordering::Relaxed);
+        self.command(move |session| session.subscribe(id, selector, Box::new(subscriber)));
+        Subscription { client: self.clone(), id }
+    }
+
+    /// Waits until the session is open, or closed for good.
+    pub async fn connected(&self) {
+        self.is_open.clone().wait_for(|&is_open| is_open).await.ok();
+    }
+
+    /// Sends a request at once, and gives what `read` makes of the response. Requests keep their order.
+    ///
+    /// Subscriptions go through [`subscribe`](Self::subscribe) instead.
+    pub fn call<T, F>(
+        &self,
+        request: &Request<'_>,
+        read: F,
+    ) -> impl Future<Output = Result<T, CallError>> + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce(Response<'_>) -> T + Send + 'static,
+    {
+        let (service, body) = (request.service(), request.body(NEWEST_VERSION));
+        let (sender, receiver) = oneshot::channel();
+        let reply: Reply = Box::new(move |outcome| {
+            sender.send(outcome.and_then(|body| Ok(read(Response::decode(service, body)?)))).ok();
+        });
+        self.command(move |session| session.call(service, &body, reply));
+        async { receiver.await.unwrap_or(Err(CallError::NotConnected)) }
+    }
+
+    /// Ends the session for every clone. Subscribers have been flushed and dropped when this returns.
+    pub async fn close(&self) {
+        self.command(|session| session.close(Instant::now()));
+        self.commands.closed().await;
+    }
+
+    /// A closed session has nothing left to do, so a command that finds it closed is dropped.
+    fn command(&self, command: impl FnOnce(&mut Session) + Send + 'static) {
+        self.commands.send(Box::new(command)).ok();
+    }
+}
+
+/// Dropping it flushes and drops the subscriber. Other subscribers keep their topics.
+#[must_use = "dropping a subscription ends it"]
+pub struct Subscription {
+    client: Client,
+    id: SubscriptionId,
+}
+
+impl Subscription {
+    /// Asks for the current value of each topic whose last update met [`Delivery::Full`](crate::Delivery).
+    ///
+    /// They stop at the next `Full`, and another call carries on from there.
+    pub fn resume(&self) {
+        let id = self.id;
+        self.client.command(move |session| session.resume(id));
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        let id = self.id;
+        self.client.command(move |session| session.unsubscribe(id));
+    }
+}
