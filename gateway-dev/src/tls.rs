@@ -33,7 +33,9 @@ impl Certificates {
         let key = KeyPair::generate()?;
         let chain = vec![server.signed_by(&key, &authority)?.into()];
 
-        let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        #[expect(deprecated, reason = "ring builds quickly everywhere, but has no post-quantum key exchange")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
