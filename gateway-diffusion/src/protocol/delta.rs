@@ -1,7 +1,12 @@
 //! Binary deltas: a run of "copy this range of the old value" and "insert these bytes".
 
+use foldhash::HashMap;
+
 use super::cbor::{self, BYTES, UNSIGNED};
 use super::encoding::{Malformed, PayloadError, Reader, Writer};
+
+/// The shortest run worth looking for: a copy and the head of the next insertion take about half of it.
+const BLOCK: usize = 16;
 
 /// Replaces the contents of `new` with the result, of at most `limit` bytes.
 pub fn apply(old: &[u8], delta: &[u8], limit: usize, new: &mut Vec<u8>) -> Result<(), PayloadError> {
@@ -37,25 +42,50 @@ fn next_piece<'a>(reader: &mut Reader<'a>, old: &'a [u8]) -> Result<&'a [u8], Ma
     }
 }
 
-/// A delta that keeps the common start and end, if that is smaller than `new` itself.
+/// A delta from `old` to `new`, if one is found that is smaller than `new` itself. Takes linear time.
 ///
 /// It is never a single byte, which some clients read as "no change" whatever it is.
 pub fn diff(old: &[u8], new: &[u8]) -> Option<Vec<u8>> {
-    let prefix = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let ends = old[prefix..].iter().rev().zip(new[prefix..].iter().rev());
-    let suffix = ends.take_while(|(a, b)| a == b).count();
-    if prefix + suffix == 0 {
-        return None;
-    }
+    let prefix = common_prefix(old, new);
+    let suffix = common_suffix(&old[prefix..], &new[prefix..]);
     let mut delta = Writer::default();
     copy(0, prefix, &mut delta);
-    let middle = &new[prefix..new.len() - suffix];
-    if !middle.is_empty() {
-        cbor::write_head(BYTES, middle.len() as u64, &mut delta);
-        delta.raw(middle);
-    }
+    diff_middle(&old[prefix..old.len() - suffix], prefix, &new[prefix..new.len() - suffix], &mut delta);
     copy(old.len() - suffix, suffix, &mut delta);
     (delta.0.len() < new.len()).then_some(delta.0)
+}
+
+/// Copies the runs that two changes leave between them. One change to a text is already two, since its
+/// length comes first. `old` starts at `offset` in the whole value.
+fn diff_middle(old: &[u8], offset: usize, mut new: &[u8], delta: &mut Writer) {
+    // In reverse, so that the first of equal blocks stays, which has the longest run after it.
+    let blocks: HashMap<&[u8], usize> =
+        old.chunks_exact(BLOCK).enumerate().rev().map(|(index, block)| (block, index * BLOCK)).collect();
+    while let Some((in_new, &in_old)) =
+        new.windows(BLOCK).enumerate().find_map(|(index, window)| Some((index, blocks.get(window)?)))
+    {
+        let before = common_suffix(&old[..in_old], &new[..in_new]);
+        let after = common_prefix(&old[in_old..], &new[in_new..]);
+        insert(&new[..in_new - before], delta);
+        copy(offset + in_old - before, before + after, delta);
+        new = &new[in_new + after..];
+    }
+    insert(new, delta);
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
+fn insert(bytes: &[u8], delta: &mut Writer) {
+    if !bytes.is_empty() {
+        cbor::write_head(BYTES, bytes.len() as u64, delta);
+        delta.raw(bytes);
+    }
 }
 
 fn copy(start: usize, length: usize, delta: &mut Writer) {
@@ -96,10 +126,12 @@ mod tests {
         let mut deltas = 0;
         for _ in 0..2000 {
             let old: Vec<u8> = (0..random.usize(..600)).map(|_| random.u8(..3)).collect();
-            let start = random.usize(..=old.len());
-            let end = random.usize(start..=old.len());
-            let middle: Vec<u8> = (0..random.usize(..40)).map(|_| random.u8(..3)).collect();
-            let new = [&old[..start], &middle, &old[end..]].concat();
+            let mut new = old.clone();
+            for _ in 0..random.usize(..4) {
+                let start = random.usize(..=new.len());
+                let end = random.usize(start..=new.len().min(start + 200));
+                new.splice(start..end, (0..random.usize(..40)).map(|_| random.u8(..3)));
+            }
             if let Some(delta) = diff(&old, &new) {
                 assert!((2..new.len()).contains(&delta.len()));
                 assert_eq!(applied(&old, &delta, new.len()).unwrap(), new);
@@ -107,5 +139,13 @@ mod tests {
             }
         }
         assert!(deltas > 1500);
+    }
+
+    #[test]
+    fn changes_far_apart_cost_little() {
+        let mut old = vec![0; 10_000];
+        fastrand::Rng::with_seed(2).fill(&mut old);
+        let new = [b"first", &old[3..5000], b"second", &old[5000..9990], b"third"].concat();
+        assert!(diff(&old, &new).unwrap().len() < 40);
     }
 }

@@ -82,6 +82,8 @@ fn errors_name_the_cause() {
         ("?{id}", "starts no repetition"),
         (r"?\cA", r"`\c` is not supported"),
         ("?(?U)a", "flag `U`"),
+        (r"?\p{InGreek}", "not a usable regular expression"),
+        ("?[+--]", "`--` in a character class"),
         (r"?\p{javaLowerCase}", "not a usable regular expression"),
         (&"a".repeat(MAX_LENGTH + 1), "at most"),
     ] {

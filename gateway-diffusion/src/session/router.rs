@@ -1,7 +1,7 @@
 //! Shares one session's topics among its subscribers.
 //!
 //! A server keeps one set of topics for a session, and unsubscribing a selector would also take away
-//! what another selector matches. So topics are given up one path at a time.
+//! what another selector matches. So while it is shared, topics are given up one path at a time.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -59,6 +59,10 @@ impl Router {
     pub fn leave(&mut self, slot: usize) {
         let Some(mut member) = self.members[slot].take() else { return };
         member.flush();
+        if self.members().next().is_none() {
+            self.topics.clear();
+            return self.changes.push_back(Change::Unsubscribe(member.selector));
+        }
         self.topics.retain(|_, entry| {
             entry.takers.retain(|taker| taker.slot != slot);
             if entry.takers.is_empty() {

@@ -69,6 +69,15 @@ fn only_topics_that_nobody_takes_are_given_up() {
 }
 
 #[test]
+fn the_last_subscriber_takes_its_selector_with_it() {
+    let (mut simulation, _) = Simulation::subscribed();
+    (1..=3).for_each(|id| simulation.topic(id, 0));
+    simulation.session.unsubscribe(0);
+    (1..=3).for_each(|id| simulation.withdraw(id, Reason::Requested));
+    assert_eq!(simulation.actions(), ["unsubscribe ?t//"]);
+}
+
+#[test]
 fn a_topic_shed_under_back_pressure_is_asked_for_again() {
     let (mut simulation, _) = Simulation::subscribed();
     for (id, reason) in [(1, Reason::BackPressure), (2, Reason::Unauthorised), (3, Reason::Removed)] {
