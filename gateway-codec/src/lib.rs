@@ -2,6 +2,7 @@
 //!
 //! Generated chains only sequence calls into this crate.
 
+pub mod avro;
 pub mod batch;
 pub mod chain;
 mod error;
