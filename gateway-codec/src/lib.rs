@@ -4,13 +4,18 @@
 
 pub mod avro;
 pub mod batch;
+pub mod block;
 pub mod chain;
 mod error;
+pub mod json;
 mod limits;
 pub mod message;
+pub mod object;
 pub mod rows;
+pub mod scalar;
 pub mod template;
 mod value_type;
+pub mod wire;
 
 pub use error::{Error, Result};
 pub use limits::Limits;

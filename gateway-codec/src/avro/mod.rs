@@ -1,8 +1,16 @@
 //! Avro: the schema model, and the rules that convert JSON to Avro and back.
 
+pub mod decode;
+pub mod encode;
+mod leaf;
+mod logical;
 mod options;
+mod plan;
 pub mod schema;
 mod wire;
 
+pub use leaf::{Base, Leaf};
 pub use options::Options;
-pub use schema::Schema;
+pub use plan::to_json;
+pub use schema::{Schema, Strictness};
+pub use wire::Datum;

@@ -1,9 +1,11 @@
 //! Fills a template from one message, so that what the message supplies stays data.
 
 use super::{Part, Template};
+use crate::json::Scratch;
 use crate::message::Message;
 use crate::rows::Fields;
-use crate::{Error, Result, ValueType};
+use crate::wire::{self, Form};
+use crate::{Error, Limits, Result, ValueType};
 
 const LONGEST_KAFKA_TOPIC: usize = 249;
 
@@ -52,7 +54,9 @@ fn write_part(part: &Part, message: &Message<'_>, fields: Fields<'_>, out: &mut 
         Part::Topic => Some(message.topic.as_bytes()),
         Part::Key => match message.key {
             Some(key) if !matches!(message.key_type, ValueType::String | ValueType::Bytes) => {
-                return Err(Error::new(format!("{} bytes", key.len())));
+                let mut scratch = Scratch::new(Limits::default());
+                return wire::recode(message.key_type, Form::Kafka, Form::Text, key, out, &mut scratch)
+                    .map(|()| true);
             }
             key => key,
         },

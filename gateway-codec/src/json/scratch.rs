@@ -1,0 +1,73 @@
+//! The working memory of conversions, which is kept from message to message.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::{Limits, Result};
+
+#[derive(Debug)]
+pub struct Scratch {
+    limits: Limits,
+    pub(crate) depth_left: usize,
+    /// The length of the output buffer past which this message is too large.
+    out_limit: usize,
+    /// Items that take no bytes in Avro could otherwise be counted without end.
+    pub(crate) items_left: usize,
+    /// A string whose escapes have been undone, or a number's digits.
+    pub(crate) text: String,
+    pub(crate) bytes: Vec<u8>,
+    /// A stack of places in the output: the fields of open records, and the keys of open maps.
+    pub(crate) spans: Vec<Range<usize>>,
+    /// The depth at which a record may not ignore unknown fields, while a union tries it.
+    pub(crate) strict_depth: Option<usize>,
+    /// Where in the input a branch of a union has failed, so that it is not tried there again.
+    pub(crate) failed_branches: HashSet<(usize, u32, bool)>,
+}
+
+impl Scratch {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            depth_left: 0,
+            out_limit: 0,
+            items_left: 0,
+            text: String::new(),
+            bytes: Vec::new(),
+            spans: Vec::new(),
+            strict_depth: None,
+            failed_branches: HashSet::new(),
+        }
+    }
+
+    #[inline]
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Starts on a value that will be appended to `out`.
+    #[inline(always)]
+    pub(crate) fn start(&mut self, out: &[u8]) {
+        self.depth_left = self.limits.max_depth;
+        self.out_limit = out.len() + self.limits.max_message_bytes;
+        self.items_left = self.limits.max_message_bytes;
+        self.spans.clear();
+    }
+
+    /// Goes into an array, map or record.
+    #[inline(always)]
+    pub fn enter(&mut self) -> Result<()> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(|| self.limits.too_deep())?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn leave(&mut self) {
+        self.depth_left += 1;
+    }
+
+    /// To be called wherever output can grow much faster than input is used up.
+    #[inline(always)]
+    pub(crate) fn check_output(&self, out: &[u8]) -> Result<()> {
+        if out.len() > self.out_limit { Err(self.limits.too_large()) } else { Ok(()) }
+    }
+}

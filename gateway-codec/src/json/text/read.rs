@@ -1,0 +1,291 @@
+//! Reads JSON text. The whole input is checked as UTF-8 once, so no string needs checking.
+
+use super::{number, string};
+use crate::block::Run;
+use crate::json::{Kind, Literal, Reader, Scalar};
+use crate::{Error, Result, scalar};
+
+#[derive(Debug, Clone, Copy)]
+pub struct TextReader<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Open {
+    is_empty_so_far: bool,
+}
+
+impl<'a> TextReader<'a> {
+    #[inline(always)]
+    fn bytes(&self) -> &'a [u8] {
+        self.text.as_bytes()
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> Option<u8> {
+        self.bytes().get(self.at).copied()
+    }
+
+    #[inline(always)]
+    fn take(&mut self, literal: &[u8]) -> bool {
+        let is_next = self.bytes().get(self.at..self.at + literal.len()) == Some(literal);
+        if is_next {
+            self.at += literal.len();
+        }
+        is_next
+    }
+
+    #[inline(always)]
+    fn skip_spaces(&mut self) {
+        if self.peek().is_some_and(|byte| byte <= b' ') {
+            self.at = after_spaces(self.bytes(), self.at);
+        }
+    }
+
+    /// Takes `sign`, and the spaces on both sides of it.
+    #[inline(always)]
+    fn take_sign(&mut self, sign: u8) -> bool {
+        if !self.take(&[sign]) {
+            self.skip_spaces();
+            if !self.take(&[sign]) {
+                return false;
+            }
+        }
+        self.skip_spaces();
+        true
+    }
+
+    #[inline(always)]
+    fn open(&mut self, bracket: u8) -> Option<Open> {
+        self.take(&[bracket]).then(|| {
+            self.skip_spaces();
+            Open { is_empty_so_far: true }
+        })
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bracket: u8) -> bool {
+        self.skip_spaces();
+        self.take(&[bracket])
+    }
+
+    /// As `quick_key`, where spaces follow the comma or come before the colon.
+    #[inline(always)]
+    fn spaced_key(&mut self, object: Open, key: &Literal) -> bool {
+        let mut ahead = *self;
+        let is_next = (object.is_empty_so_far || ahead.take_sign(b',')) && ahead.take(&key.text[1..]);
+        if is_next {
+            *self = ahead;
+        }
+        is_next
+    }
+
+    /// The number here, through the library, where its digits are too many for one division.
+    #[inline(never)]
+    fn long_float<F: fast_float2::FastFloat + Into<f64>>(self) -> Option<(F, usize)> {
+        let end = number::end_of(self.bytes(), self.at)?;
+        let value: F = fast_float2::parse(&self.bytes()[self.at..end]).ok()?;
+        value.into().is_finite().then_some((value, end))
+    }
+
+    #[inline(always)]
+    fn float<F: fast_float2::FastFloat + Into<f64>>(
+        &mut self,
+        exact: impl Fn(number::Short) -> Option<F>,
+    ) -> Option<F> {
+        let short =
+            number::short::<true>(self.bytes(), self.at).and_then(|short| Some((exact(short)?, short.end)));
+        let (value, end) = short.or_else(|| self.long_float())?;
+        self.at = end;
+        Some(value)
+    }
+
+    /// Reads the string whose opening quote is next.
+    fn string<'s>(&mut self, spare: &'s mut String) -> Result<&'s str>
+    where
+        'a: 's,
+    {
+        let start = self.at + 1;
+        if let Some(plain) = self.quick_string() {
+            return Ok(&self.text[start..start + plain.len()]);
+        }
+        self.at = start;
+        string::unescape(self.text, &mut self.at, spare).map_err(|reason| self.malformed(reason))?;
+        Ok(spare)
+    }
+
+    #[cold]
+    fn malformed(self, reason: &str) -> Error {
+        let before = &self.bytes()[..self.at.min(self.text.len())];
+        if self.text.trim_ascii().is_empty() {
+            return Error::new("not valid JSON: the text is empty");
+        }
+        if before.len() == self.text.len() {
+            return Error::new(format!("not valid JSON: the text ends too soon; {reason}"));
+        }
+        let line = 1 + memchr::memchr_iter(b'\n', before).count();
+        let column = before.len() + 1 - memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        Error::new(format!("not valid JSON, at line {line}, column {column}: {reason}"))
+    }
+}
+
+#[inline]
+fn after_spaces(text: &[u8], mut at: usize) -> usize {
+    while let Some(b' ' | b'\n' | b'\r' | b'\t') = text.get(at) {
+        at += 1;
+    }
+    at
+}
+
+impl<'a> Reader<'a> for TextReader<'a> {
+    type Open = Open;
+
+    #[inline(always)]
+    fn new(input: &'a [u8]) -> Result<Self> {
+        let mut reader = Self { text: scalar::utf8(input)?, at: 0 };
+        reader.take("\u{feff}".as_bytes());
+        reader.skip_spaces();
+        Ok(reader)
+    }
+
+    #[inline(always)]
+    fn finish(mut self) -> Result<()> {
+        self.skip_spaces();
+        if self.peek().is_none() { Ok(()) } else { Err(self.malformed("more text follows the value")) }
+    }
+
+    #[inline(always)]
+    fn position(&self) -> usize {
+        self.at
+    }
+
+    #[inline(always)]
+    fn quick_null(&mut self) -> bool {
+        self.take(b"null")
+    }
+
+    #[inline(always)]
+    fn quick_boolean(&mut self) -> Option<bool> {
+        // No branch depends on which of the two it is.
+        let is_false = self.peek()? == b'f';
+        let start = self.at + usize::from(is_false);
+        let word = self.bytes().get(start..)?.first_chunk::<4>()?;
+        (word == if is_false { b"alse" } else { b"true" }).then(|| {
+            self.at = start + 4;
+            !is_false
+        })
+    }
+
+    #[inline(always)]
+    fn quick_integer(&mut self) -> Option<i64> {
+        // `-0` is a float's, and would lose its sign.
+        let short =
+            number::short::<false>(self.bytes(), self.at).filter(|it| it.size > 0 || !it.is_negative)?;
+        self.at = short.end;
+        Some(if short.is_negative { -(short.size as i64) } else { short.size as i64 })
+    }
+
+    #[inline(always)]
+    fn quick_double(&mut self) -> Option<f64> {
+        self.float(number::Short::exact_double)
+    }
+
+    #[inline(always)]
+    fn quick_float(&mut self) -> Option<f32> {
+        self.float(number::Short::exact_float)
+    }
+
+    #[inline(always)]
+    fn quick_string(&mut self) -> Option<Run<'a>> {
+        if self.peek() != Some(b'"') {
+            return None;
+        }
+        let plain = string::plain(self.bytes(), self.at + 1)?;
+        self.at += plain.len() + 2;
+        Some(plain)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_key(&mut self, object: &mut Open, key: &Literal) -> bool {
+        let is_next = !object.is_empty_so_far && self.take(key.text) || self.spaced_key(*object, key);
+        if is_next {
+            object.is_empty_so_far = false;
+            self.skip_spaces();
+        }
+        is_next
+    }
+
+    #[inline(always)]
+    fn kind(&mut self) -> Result<Kind> {
+        Ok(match self.peek() {
+            Some(b'[') => Kind::Array,
+            Some(b'{') => Kind::Object,
+            _ => Kind::Scalar,
+        })
+    }
+
+    fn scalar<'s>(&mut self, spare: &'s mut String) -> Result<Scalar<'s>>
+    where
+        'a: 's,
+    {
+        match self.peek() {
+            Some(b'"') => self.string(spare).map(Scalar::String),
+            Some(b'-' | b'0'..=b'9') => {
+                let end = number::end_of(self.bytes(), self.at)
+                    .ok_or_else(|| self.malformed("a number is malformed"))?;
+                let digits = &self.text[std::mem::replace(&mut self.at, end)..end];
+                Ok(digits
+                    .parse()
+                    .ok()
+                    .filter(|_| digits != "-0")
+                    .map_or(Scalar::Digits(digits), Scalar::Integer))
+            }
+            Some(b'[' | b'{') => Err(self.unexpected("a single value")),
+            _ if self.quick_null() => Ok(Scalar::Null),
+            _ => self.quick_boolean().map(Scalar::Boolean).ok_or_else(|| self.malformed("expected a value")),
+        }
+    }
+
+    #[inline(always)]
+    fn open_array(&mut self) -> Result<Option<Open>> {
+        Ok(self.open(b'['))
+    }
+
+    #[inline(always)]
+    fn next_element(&mut self, array: &mut Open) -> Result<bool> {
+        if self.close(b']') {
+            Ok(false)
+        } else if std::mem::take(&mut array.is_empty_so_far) || self.take_sign(b',') {
+            Ok(true)
+        } else {
+            Err(self.malformed("expected `,` or `]`"))
+        }
+    }
+
+    #[inline(always)]
+    fn open_object(&mut self) -> Result<Option<Open>> {
+        Ok(self.open(b'{'))
+    }
+
+    #[inline(always)]
+    fn close_object(&mut self, _: &Open) -> bool {
+        self.close(b'}')
+    }
+
+    #[inline(always)]
+    fn key<'s>(&mut self, object: &mut Open, spare: &'s mut String) -> Result<Run<'s>>
+    where
+        'a: 's,
+    {
+        if !std::mem::take(&mut object.is_empty_so_far) && !self.take_sign(b',') {
+            return Err(self.malformed("expected `,` or `}`"));
+        }
+        let key = match self.quick_string() {
+            Some(plain) => plain,
+            None if self.peek() == Some(b'"') => Run::of(self.string(spare)?.as_bytes()),
+            None => return Err(self.malformed("expected a key in double quotes")),
+        };
+        if self.take_sign(b':') { Ok(key) } else { Err(self.malformed("expected `:`")) }
+    }
+}
