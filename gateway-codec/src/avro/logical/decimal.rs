@@ -1,7 +1,5 @@
 //! Decimals: digits to and from two's complement, with nothing rounded.
 
-use std::fmt::Write;
-
 use num_bigint::{BigInt, Sign};
 
 use crate::avro::leaf::{Base, Fit, OUT_OF_RANGE, Unfit, with_digits};
@@ -68,7 +66,7 @@ pub fn print<'a>(unscaled: &[u8], scale: i64, text: &'a mut String) -> Result<&'
             text.push_str(itoa::Buffer::new().format(value));
         }
         _ if unscaled.len() <= MOST_DIGITS / 2 => {
-            drop(write!(text, "{}", BigInt::from_signed_bytes_be(unscaled)))
+            text.push_str(&BigInt::from_signed_bytes_be(unscaled).to_string())
         }
         _ => return Err(Error::new(format!("the decimal has more than {MOST_DIGITS} digits"))),
     }
@@ -81,7 +79,7 @@ pub fn print<'a>(unscaled: &[u8], scale: i64, text: &'a mut String) -> Result<&'
             }
             text.insert(text.len() - scale, '.');
         }
-        _ => drop(write!(text, "e{}", -scale)),
+        _ => text.push_str(&format!("e{}", -scale)),
     }
     Ok(text)
 }

@@ -1,0 +1,100 @@
+//! `gatewayc` as its users run it.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+const SCHEMA: &str = r#"{"type": "record", "name": "Order", "fields": [{"name": "id", "type": "int"}]}"#;
+const PIPELINE: &str = "
+diffusion: {url: 'ws://127.0.0.1:1', password: hunter2}
+services:
+  - serviceName: \"orders \\\"{}\\n\"
+    from: {stdin: {valueType: JSON}}
+    payloadConverters:
+      - {name: $JSON_to_Avro, parameters: {schemaFilePath: order.avsc}}
+      - $Avro_to_JSON
+    to: {stdout: {}}
+";
+
+fn gatewayc(folder: &Path, arguments: &[&str]) -> Output {
+    // Sharing the workspace's target folder spares building every dependency again.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    Command::new(env!("CARGO_BIN_EXE_gatewayc"))
+        .args(arguments)
+        .current_dir(folder)
+        .env("GATEWAY_CACHE_DIR", target)
+        .output()
+        .unwrap()
+}
+
+fn deployment(pipeline: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("gateway.yaml"), pipeline).unwrap();
+    fs::write(folder.path().join("order.avsc"), SCHEMA).unwrap();
+    folder
+}
+
+fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[test]
+fn check_exits_with_0_or_1_and_speaks_on_standard_error() {
+    let sound = gatewayc(deployment(PIPELINE).path(), &["check", "."]);
+    assert_eq!(sound.status.code(), Some(0), "{}", said(&sound));
+
+    let faulty = gatewayc(
+        deployment(&PIPELINE.replace("$Avro_to_JSON", "$Avro_to_JSNO")).path(),
+        &["check", "gateway.yaml"],
+    );
+    assert_eq!(faulty.status.code(), Some(1));
+    assert!(faulty.stdout.is_empty());
+    assert!(said(&faulty).contains("--> gateway.yaml:8:9"), "{}", said(&faulty));
+    assert!(!said(&faulty).contains('\x1b'));
+
+    let absent = gatewayc(deployment(PIPELINE).path(), &["check", "nowhere.yaml"]);
+    assert_eq!(absent.status.code(), Some(1));
+    assert!(said(&absent).contains("cannot read `nowhere.yaml`"), "{}", said(&absent));
+}
+
+#[test]
+fn build_gives_a_binary_with_only_what_the_deployment_needs() {
+    let folder = deployment(PIPELINE);
+    let built = gatewayc(folder.path(), &["build", ".", "-o", "out/gateway", "--debug"]);
+    assert!(built.status.success(), "{}", said(&built));
+    assert!(!said(&built).contains("warning: unused"), "{}", said(&built));
+
+    let binary = folder.path().join("out/gateway");
+    let mut running = Command::new(&binary)
+        .current_dir(&folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    running.stdin.take().unwrap().write_all(b"{ \"id\": \"7\" }\n").unwrap();
+    let done = running.wait_with_output().unwrap();
+    assert!(done.status.success());
+    assert_eq!(done.stdout, b"{\"id\":7}\n");
+
+    let content = fs::read(binary).unwrap();
+    for absent in ["hunter2", "rd_kafka_new", "serde_yaml", "tungstenite", "gateway_dev"] {
+        assert!(memchr::memmem::find(&content, absent.as_bytes()).is_none(), "{absent}");
+    }
+}
+
+#[test]
+fn every_example_builds() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../pipelines");
+    let out = tempfile::tempdir().unwrap();
+    for example in examples.read_dir().unwrap() {
+        let built = gatewayc(
+            out.path(),
+            &["build", example.unwrap().path().to_str().unwrap(), "-o", "gateway", "--debug"],
+        );
+        assert!(built.status.success(), "{}", said(&built));
+        let has_dev = Command::new(out.path().join("gateway")).arg("dev").output().unwrap().status.success();
+        assert!(!has_dev, "a production binary has no embedded servers");
+    }
+    assert!(out.path().join("gateway").is_file());
+}

@@ -1,0 +1,95 @@
+//! Types every chain, and turns a draft without errors into the plan.
+
+mod mend;
+mod report;
+mod typing;
+
+use std::path::PathBuf;
+
+use gateway_codec::ValueType;
+use gateway_manifest::{self as manifest, Manifest, Source};
+
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::kafka::REGISTRY_URL;
+use crate::plan::{Arm, Chain, Draft, DraftService, Plan};
+use typing::Route;
+
+pub fn check(draft: Draft, folder: PathBuf, diagnostics: &mut Diagnostics) -> Option<Plan> {
+    one_reader_of_stdin(&draft.services, diagnostics);
+    let services: Vec<_> =
+        draft.services.into_iter().map(|service| check_service(service, diagnostics)).collect();
+    let (services, chains) = services.into_iter().collect::<Option<_>>()?;
+    (!diagnostics.has_errors()).then_some(Plan {
+        manifest: Manifest { id: draft.id, services },
+        chains,
+        folder,
+    })
+}
+
+fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option<(manifest::Service, Chain)> {
+    let arms = arms(&service, diagnostics)?;
+    let (source, sink) = (service.source?, service.sink?);
+    let output_schema = arms.iter().find_map(|arm| arm.output().schema()).map(|file| file.schema.to_string());
+    if sink.lacks_registry && output_schema.is_some() {
+        let error = Diagnostic::error(format!("AVRO goes to Kafka through a schema registry, but `{REGISTRY_URL}` is not set"))
+            .label(sink.span, "this sink is given AVRO")
+            .help(format!("set `{REGISTRY_URL}` under `configuration`, or end the chain with `$Avro_to_Avro_bytes` for bare Avro"));
+        diagnostics.push(error);
+    }
+    let types =
+        |arm: &Arm| manifest::Arm { input: arm.input.value_type(), output: arm.output().value_type() };
+    let manifest = manifest::Service {
+        name: service.name,
+        source: source.manifest?,
+        converters: service.converters.into_iter().flatten().map(|converter| converter.name).collect(),
+        arms: arms.iter().map(types).collect(),
+        output_schema,
+        sink: sink.manifest?,
+        on_error: service.on_error,
+        limits: service.limits,
+    };
+    let fields = service.fields.into_iter().map(|field| field.value).collect();
+    Some((manifest, Chain { source_form: source.form, sink_form: sink.form, arms, fields }))
+}
+
+/// One arm for each of the source's types that fits. If none does, the nearest miss is reported.
+fn arms(service: &DraftService, diagnostics: &mut Diagnostics) -> Option<Vec<Arm>> {
+    let route = Route::of(service);
+    let inputs: Vec<_> = match service.source.as_ref().filter(|source| !source.types.is_empty()) {
+        Some(source) => source.types.iter().map(Some).collect(),
+        None => vec![None],
+    };
+    let typings = inputs.into_iter().map(|input| route.follow(input));
+    let (fits, misses): (Vec<_>, Vec<_>) = typings.partition(|typing| typing.mismatches.is_empty());
+    if !fits.is_empty() {
+        return fits.into_iter().map(|typing| typing.arm).collect();
+    }
+    let nearest = misses.into_iter().rev().max_by_key(|typing| typing.mismatches[0].at)?;
+    for mismatch in &nearest.mismatches {
+        diagnostics.push(report::mismatch(service, &route, nearest.input.as_ref(), mismatch));
+    }
+    None
+}
+
+/// Each line would reach only one of two readers.
+fn one_reader_of_stdin(services: &[DraftService], diagnostics: &mut Diagnostics) {
+    let sources = services.iter().filter_map(|service| service.source.as_ref());
+    let mut readers = sources.filter(|source| matches!(source.manifest, Some(Source::Stdin(_))));
+    let Some(first) = readers.next() else { return };
+    for later in readers {
+        let error = Diagnostic::error("only one service can read standard input");
+        diagnostics.push(error.label(later.span, "a second reader").label(first.span, "the first"));
+    }
+}
+
+/// Such as `JSON, STRING or a number`.
+fn describe_types(types: &[ValueType]) -> String {
+    let numbers = types.iter().filter(|found| found.is_number()).count();
+    let mut names: Vec<&str> =
+        types.iter().filter(|found| numbers < 2 || !found.is_number()).map(|found| found.name()).collect();
+    names.extend((numbers >= 2).then_some("a number"));
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}

@@ -1,0 +1,99 @@
+//! The decoder: Avro to JSON. With the writer that discards, it is also the validator.
+
+use gateway_codec::avro::schema::{Kind, NodeId};
+use gateway_codec::block::BLOCK;
+use proc_macro2::{Literal as Token, TokenStream};
+use quote::quote;
+
+use super::{Generator, by_index, literal, named};
+
+impl Generator<'_> {
+    pub(super) fn decoder(&self) -> TokenStream {
+        let root = self.decode(self.schema.root(), &quote!(W));
+        let functions = self.reachable().into_iter().filter_map(|id| self.decoder_function(id));
+        quote! {
+            #[inline]
+            pub fn decode<W: Writer>(input: &[u8], out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+                decode::whole(input, out, scratch, |datum, out, scratch| #root)
+            }
+
+            #[inline]
+            pub fn validate(input: &[u8], scratch: &mut Scratch) -> Result<()> {
+                decode::<Discard>(input, &mut Vec::new(), scratch)
+            }
+
+            #(#functions)*
+        }
+    }
+
+    /// An expression that decodes one value with `writer`.
+    pub(super) fn decode(&self, id: NodeId, writer: &TokenStream) -> TokenStream {
+        let function = named("decode", id);
+        match self.leaf(id) {
+            Some(leaf) => quote!(Leaf::decode::<#writer>(#leaf, datum, out, scratch)),
+            None => quote!(#function::<#writer>(datum, out, scratch)),
+        }
+    }
+
+    fn decoder_function(&self, id: NodeId) -> Option<TokenStream> {
+        let inner = |id: &NodeId| self.decode(*id, &quote!(W));
+        let kind = &self.schema[id].kind;
+        let body = match kind {
+            Kind::Enum { symbols, .. } => {
+                let symbols = symbols.iter().map(|symbol| {
+                    let (padded, length) =
+                        (Token::byte_string(format!("{symbol:0$}", 2 * BLOCK).as_bytes()), symbol.len());
+                    quote!((#padded, #length))
+                });
+                quote!(decode::symbol::<W>(&[#(#symbols),*], datum, out))
+            }
+            Kind::Array(item) | Kind::Map(item) => {
+                let (rule, item) =
+                    (if matches!(kind, Kind::Map(_)) { quote!(map) } else { quote!(array) }, inner(item));
+                quote!(decode::#rule::<W>(datum, out, scratch, |datum, out, scratch| #item))
+            }
+            Kind::Union(branches) => union_of(branches.iter().map(|branch| {
+                let (kind, value) = (&self.schema[*branch].kind, inner(branch));
+                let name = kind.name();
+                match self.options.wrapped_unions && *kind != Kind::Null {
+                    true => quote!(decode::wrapped::<W>(#name, out, |out| #value)),
+                    false => value,
+                }
+            })),
+            Kind::Record { fields, .. } => {
+                let fields = fields.iter().enumerate().map(|(index, field)| {
+                    let (is_first, name, key, value) =
+                        (index == 0, &field.name, literal(&field.name), inner(&field.node));
+                    quote! {
+                        W::literal_key(#is_first, #key, out);
+                        #value.map_err(|error| error.in_field(#name))?;
+                    }
+                });
+                quote! {
+                    decode::open_record::<W>(out, scratch)?;
+                    #(#fields)*
+                    decode::close_record::<W>(out, scratch)
+                }
+            }
+            _ => return None,
+        };
+        let function = named("decode", id);
+        let inline = (!matches!(kind, Kind::Record { .. })).then(|| quote!(#[inline]));
+        Some(quote! {
+            #inline
+            fn #function<W: Writer>(datum: &mut Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+                #body
+            }
+        })
+    }
+}
+
+/// Reads a union's index, and goes on with the code for that branch.
+pub fn union_of(branches: impl ExactSizeIterator<Item = TokenStream>) -> TokenStream {
+    let count = branches.len();
+    let any_branch = by_index(branches.enumerate());
+    quote! {
+        let index = datum.index(#count)?;
+        #any_branch
+    }
+}

@@ -1,0 +1,71 @@
+//! Turns a plan into Rust: a chain for each service, and the `Deployment` that holds them.
+
+pub mod avro;
+mod chain;
+mod passes;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::plan::Plan;
+
+impl Plan {
+    /// Items among which is `DEPLOYMENT`, a `gateway_runtime::Deployment`.
+    pub fn generate(&self) -> TokenStream {
+        let mut avro = avro::Collector::default();
+        let names: Vec<_> = (0..self.chains.len()).map(|index| format_ident!("Chain{index}")).collect();
+        let chains: TokenStream = self
+            .chains
+            .iter()
+            .zip(&names)
+            .map(|(chain, name)| chain::generate(name, chain, &mut avro))
+            .collect();
+        let avro = avro.into_items();
+        let manifest = serde_json::to_string(&self.manifest).expect("a manifest is plain data");
+        let samples =
+            std::path::absolute(self.folder.join("samples")).unwrap_or_default().display().to_string();
+        let feature_checks = self.features().into_iter().map(|feature| {
+            let flag = format_ident!("{}", feature.to_uppercase());
+            let message = format!("this deployment needs the `{feature}` feature of gateway-runtime");
+            quote! { const _: () = assert!(::gateway_runtime::features::#flag, #message); }
+        });
+        quote! {
+            pub static DEPLOYMENT: ::gateway_runtime::Deployment = ::gateway_runtime::Deployment {
+                manifest: #manifest,
+                chains: &[#(generated::#names::boxed),*],
+                samples: if ::gateway_runtime::features::DEV { Some(#samples) } else { None },
+            };
+
+            // One shape of code serves every chain, so each leaves some of it unused.
+            #[allow(unused, clippy::all)]
+            mod generated {
+                use ::gateway_runtime::codec;
+                use codec::chain::{AtStage, Chain, Fault, Input, Stage};
+                use codec::json::{Cbor, Scratch, Text};
+                use codec::rows::Rows;
+                use codec::scalar::Number;
+                use codec::wire::{self, Form};
+                use codec::{Limits, ValueType, json, object, scalar};
+
+                #(#feature_checks)*
+                #chains
+                #avro
+            }
+        }
+    }
+}
+
+/// The `main` that runs `DEPLOYMENT`.
+pub fn main_function() -> TokenStream {
+    quote! {
+        fn main() -> ::std::process::ExitCode {
+            ::gateway_runtime::main(DEPLOYMENT)
+        }
+    }
+}
+
+/// `Type::Variant`, for a unit variant of an enum that generated code has in scope.
+fn variant<T: std::fmt::Debug>(enum_name: &str, value: T) -> TokenStream {
+    let (name, variant) = (format_ident!("{enum_name}"), format_ident!("{}", format!("{value:?}")));
+    quote!(#name::#variant)
+}

@@ -1,0 +1,126 @@
+//! The plan: as a draft after lowering, and whole once it has been checked.
+
+use std::path::PathBuf;
+
+use gateway_codec::wire::Form;
+use gateway_codec::{Limits, ValueType};
+use gateway_manifest::{Manifest, OnError, Sink, Source};
+
+use crate::converter::{Converter, Operation};
+use crate::files::{Span, Spanned};
+use crate::lower::templates::Supplies;
+use crate::syntax::Key;
+use crate::types::Type;
+
+#[derive(Debug)]
+pub struct Draft {
+    pub id: String,
+    pub services: Vec<DraftService>,
+}
+
+/// A part that is `None` has a mistake, which has been reported.
+#[derive(Debug)]
+pub struct DraftService {
+    pub name: String,
+    pub source: Option<SourceEnd>,
+    pub converters: Vec<Option<Converter>>,
+    pub sink: Option<SinkEnd>,
+    /// The paths of the sink's `${value…}` tokens, by slot.
+    pub fields: Vec<Spanned<Vec<String>>>,
+    pub on_error: OnError,
+    pub limits: Limits,
+}
+
+#[derive(Debug)]
+pub struct SourceEnd {
+    /// What decides the source's type.
+    pub span: Span,
+    pub form: Form,
+    /// What the source may give, the likeliest first. Empty after a mistake.
+    pub types: Vec<Type>,
+    pub supplies: Supplies,
+    pub manifest: Option<Source>,
+}
+
+#[derive(Debug)]
+pub struct SinkEnd {
+    pub span: Span,
+    pub form: Form,
+    /// Absent where the sink takes any type.
+    pub wanted: Key<ValueType>,
+    /// Whether AVRO would need a schema registry that the connection lacks.
+    pub lacks_registry: bool,
+    pub manifest: Option<Sink>,
+}
+
+/// A deployment without errors.
+#[derive(Debug)]
+pub struct Plan {
+    pub manifest: Manifest,
+    /// One for each service.
+    pub(crate) chains: Vec<Chain>,
+    pub(crate) folder: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Chain {
+    pub source_form: Form,
+    pub sink_form: Form,
+    pub arms: Vec<Arm>,
+    pub fields: Vec<Vec<String>>,
+}
+
+/// A chain, specialised for one of its source's types.
+#[derive(Debug)]
+pub struct Arm {
+    pub input: Type,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// Its index in `payloadConverters`, unless the sink implies it.
+    pub converter: Option<usize>,
+    pub operation: Operation,
+    pub output: Type,
+}
+
+impl Arm {
+    pub fn output(&self) -> &Type {
+        self.steps.last().map_or(&self.input, |step| &step.output)
+    }
+
+    /// The value that `${value…}` reads: the last that is JSON or AVRO, and how many steps precede it.
+    pub fn last_structured(&self) -> Option<(usize, &Type)> {
+        let types = std::iter::once(&self.input).chain(self.steps.iter().map(|step| &step.output));
+        types
+            .enumerate()
+            .filter(|(_, found)| matches!(found.value_type(), ValueType::Json | ValueType::Avro))
+            .last()
+    }
+}
+
+impl Plan {
+    /// The features of `gateway-runtime` that the services need.
+    pub fn features(&self) -> Vec<&'static str> {
+        let mut features: Vec<_> = self
+            .manifest
+            .services
+            .iter()
+            .flat_map(|service| {
+                let source = match service.source {
+                    Source::Diffusion(_) => Some("diffusion"),
+                    Source::Stdin(_) => None,
+                };
+                let sink = match service.sink {
+                    Sink::Kafka(_) => Some("kafka"),
+                    Sink::Stdout(_) => None,
+                };
+                source.into_iter().chain(sink)
+            })
+            .collect();
+        features.sort_unstable();
+        features.dedup();
+        features
+    }
+}

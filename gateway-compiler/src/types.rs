@@ -1,0 +1,63 @@
+//! The type of a value at one point of a chain.
+
+use std::fmt;
+use std::rc::Rc;
+
+use gateway_codec::ValueType;
+use gateway_codec::avro::schema::{Place, Schema};
+
+use crate::document::Node;
+use crate::files::Span;
+
+#[derive(Debug, Clone)]
+pub enum Type {
+    /// Any type but AVRO.
+    Plain(ValueType),
+    Avro(Rc<SchemaFile>),
+}
+
+/// A schema, with the files that it was read from.
+#[derive(Debug)]
+pub struct SchemaFile {
+    pub schema: Schema,
+    pub documents: Vec<Rc<Node>>,
+}
+
+impl SchemaFile {
+    pub fn locate(&self, place: &Place) -> Span {
+        self.documents[place.document].locate(&place.pointer)
+    }
+
+    pub fn name(&self) -> &str {
+        self.schema[self.schema.root()].kind.name()
+    }
+}
+
+impl Type {
+    pub fn plain(value_type: ValueType) -> Self {
+        Self::Plain(value_type)
+    }
+
+    pub fn value_type(&self) -> ValueType {
+        match self {
+            Self::Plain(value_type) => *value_type,
+            Self::Avro(_) => ValueType::Avro,
+        }
+    }
+
+    pub fn schema(&self) -> Option<&Rc<SchemaFile>> {
+        match self {
+            Self::Avro(file) => Some(file),
+            Self::Plain(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain(value_type) => value_type.fmt(f),
+            Self::Avro(file) => write!(f, "AVRO `{}`", file.name()),
+        }
+    }
+}
