@@ -1,5 +1,23 @@
 //! Moves a compiled gateway's messages: sources, lanes, sinks and the ledger.
 
+mod backoff;
+mod cli;
+mod connectors;
+pub mod dead_letter;
+#[cfg(feature = "dev")]
+mod dev;
+#[cfg(feature = "diffusion")]
+mod diffusion;
+#[cfg(feature = "kafka")]
+mod kafka;
+mod logging;
+mod settings;
+pub mod spine;
+mod stream;
+mod supervisor;
+#[cfg(test)]
+mod testing;
+
 use std::process::ExitCode;
 
 pub use gateway_codec as codec;
@@ -28,6 +46,6 @@ pub mod features {
 }
 
 /// The whole of a gateway binary's `main`.
-pub fn main(_deployment: Deployment) -> ExitCode {
-    ExitCode::FAILURE
+pub fn main(deployment: Deployment) -> ExitCode {
+    cli::main(deployment)
 }

@@ -1,0 +1,145 @@
+//! The `dev` command: the deployment on embedded servers, fed from its samples.
+
+#[cfg(feature = "kafka")]
+mod kafka;
+mod rewire;
+mod samples;
+mod servers;
+mod show;
+mod streams;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use gateway_manifest::{Sink, Source};
+use tokio::time::{Instant, sleep};
+
+use crate::connectors::{Connectors, Wired};
+use crate::dead_letter::Letter;
+use crate::settings::{self, Options};
+use crate::spine::{Phase, Service};
+use crate::supervisor::{Signals, Supervisor};
+use crate::{Deployment, NewChain};
+use servers::Servers;
+use streams::{Printer, SampleSource};
+
+/// How long a service gets to deal with its samples.
+const PATIENCE: Duration = Duration::from_secs(30);
+const GLANCE: Duration = Duration::from_millis(10);
+const REFRESH: Duration = Duration::from_millis(200);
+
+pub async fn run(
+    deployment: Deployment,
+    names: &[String],
+    mut options: Options,
+    keep: bool,
+) -> anyhow::Result<bool> {
+    let (manifest, chains) = settings::select(deployment, names)?;
+    let servers = Servers::start().await?;
+    let plans = rewire::to_embedded(manifest, &servers)?;
+    let data_dir = tempfile::tempdir()?;
+    options.data_dir = data_dir.path().into();
+    // One lane shows messages in the order of the samples.
+    options.lanes = Some(1);
+
+    let mut signals = Signals::catch()?;
+    let mut demo = Demo {
+        supervisor: Supervisor::new(&options),
+        connectors: Connectors::new(&options, plans.len()),
+        samples: deployment.samples.map(PathBuf::from),
+        servers,
+        services: Vec::new(),
+    };
+    let play = async {
+        for (plan, chain) in plans.into_iter().zip(chains) {
+            demo.play(plan, chain).await?;
+        }
+        if keep {
+            show::addresses(&demo.servers.addresses());
+            loop {
+                sleep(REFRESH).await;
+                demo.show_news()?;
+            }
+        }
+        anyhow::Ok(())
+    };
+    tokio::select! {
+        outcome = play => outcome?,
+        () = signals.next() => {}
+    }
+    demo.services.iter().for_each(|(service, _)| service.advance(Phase::Draining));
+    let all_is_well = demo.supervisor.finish(signals).await;
+    demo.connectors.close().await;
+    Ok(all_is_well)
+}
+
+struct Demo {
+    supervisor: Supervisor,
+    connectors: Connectors,
+    samples: Option<PathBuf>,
+    servers: Servers,
+    /// Each with the number of its dead letters that have been shown.
+    services: Vec<(Arc<Service>, usize)>,
+}
+
+impl Demo {
+    /// Starts one service, feeds it, and shows what came of that.
+    async fn play(&mut self, plan: gateway_manifest::Service, chain: NewChain) -> anyhow::Result<()> {
+        show::heading(&plan);
+        let folder = Path::new("samples").join(&plan.name);
+        let mut samples = match &self.samples {
+            Some(root) => samples::read(root, &plan).with_context(|| format!("cannot read {folder:?}"))?,
+            None => Vec::new(),
+        };
+        if samples.is_empty() {
+            show::note(format_args!("no samples in {folder:?}"));
+        }
+
+        let Wired { service, mut source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
+        let sinks = sinks.into_iter().map(|sink| match &service.plan.sink {
+            Sink::Stdout(settings) => Box::new(Printer { service: service.clone(), cbor: settings.cbor }),
+            #[cfg(feature = "kafka")]
+            Sink::Kafka(settings) => self.servers.kafka.tap(sink, settings),
+            #[cfg(not(feature = "kafka"))]
+            Sink::Kafka(_) => sink,
+        });
+        let sinks = sinks.collect();
+        let mut expected = 0;
+        if let Source::Stdin(_) = service.plan.source {
+            samples.iter().for_each(show::sample);
+            expected += samples.len() as u64;
+            source = Box::new(SampleSource(std::mem::take(&mut samples)));
+        }
+        self.supervisor.start(Wired { service: service.clone(), source, sinks, queue_bytes });
+        self.services.push((service.clone(), 0));
+        expected += self.servers.publish(&service, samples).await?;
+
+        let deadline = Instant::now() + PATIENCE;
+        let counters = &service.counters;
+        while counters.finished.get() < expected.max(counters.received.get()) && !service.has_failed() {
+            anyhow::ensure!(Instant::now() < deadline, "{:?} did not finish its samples", service.name());
+            sleep(GLANCE).await;
+        }
+        self.show_news()
+    }
+
+    fn show_news(&mut self) -> anyhow::Result<()> {
+        #[cfg(feature = "kafka")]
+        self.servers.kafka.show_new_records()?;
+        for (service, shown) in &mut self.services {
+            // Counted letters are whole, while one after them may be half written.
+            let written = service.counters.dead_letters.get() as usize;
+            if written > *shown {
+                let file = fs::read(service.dead_letters.path())?;
+                for line in String::from_utf8_lossy(&file).lines().take(written).skip(*shown) {
+                    show::dead_letter(&Letter::parse(line)?);
+                }
+                *shown = written;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! Points every connection at the embedded servers, and fills in every look-up.
+
+use gateway_codec::template::{Lookup, Template};
+use gateway_manifest::{
+    DiffusionConnection, KafkaConnection, Manifest, Registry, Service, Setting, Sink, Source,
+};
+
+use super::servers::Servers;
+
+const EVERY_TOPIC: &str = "*.*";
+/// The properties that shape what arrives, rather than how a broker is reached.
+const KEPT_PROPERTIES: [&str; 3] = ["compression.type", "message.max.bytes", "partitioner"];
+
+/// No variable or file is read: it may hold a secret, or lead to a real server.
+pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<Vec<Service>> {
+    let addresses = servers.addresses();
+    let address = |name| {
+        let found = addresses.iter().find(|(known, _)| *known == name);
+        Setting::literal(found.map_or("", |(_, address)| *address))
+    };
+    for service in &mut manifest.services {
+        match &mut service.source {
+            Source::Diffusion(source) => {
+                source.connection = DiffusionConnection {
+                    url: address("diffusion"),
+                    principal: None,
+                    password: None,
+                    reconnect_interval_ms: None,
+                    maximum_message_size: None,
+                    ca: None,
+                    session_properties: Default::default(),
+                };
+                if !is_literal(&source.selector.0) {
+                    source.selector = Setting::literal(EVERY_TOPIC);
+                }
+            }
+            Source::Stdin(_) => {}
+        }
+        match &mut service.sink {
+            Sink::Kafka(sink) => {
+                let KafkaConnection { properties, registry } = &mut sink.connection;
+                properties
+                    .retain(|name, value| KEPT_PROPERTIES.contains(&name.as_str()) && is_literal(&value.0));
+                properties.insert("bootstrap.servers".into(), address("kafka"));
+                *registry = Some(Registry { url: address("registry"), user_info: None, ca: None });
+            }
+            Sink::Stdout(_) => {}
+        }
+    }
+    let stand_in = |lookup: &Lookup| match lookup {
+        Lookup::Env(name) => Ok(name.clone()),
+        Lookup::File(_) => Ok("FILE".to_owned()),
+    };
+    Ok(manifest.resolve(stand_in)?.services)
+}
+
+fn is_literal(template: &Template) -> bool {
+    template.as_literal().is_some()
+}

@@ -1,0 +1,98 @@
+//! Reads `samples/<serviceName>/` into messages in the source's form.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use gateway_codec::wire::{self, Form};
+use gateway_codec::{ValueType, json};
+use gateway_manifest::{Service, Source};
+
+use super::show;
+
+pub struct Sample {
+    /// The file's path below the service's folder, without its extension.
+    pub path: String,
+    pub value_type: ValueType,
+    pub form: Form,
+    pub value: Vec<u8>,
+}
+
+/// In the order of the files' names. A file that cannot be used is named, and left out.
+pub fn read(root: &Path, service: &Service) -> io::Result<Vec<Sample>> {
+    // Looking the name up among the folders keeps it from being read as a path.
+    let folders = if root.is_dir() { entries(root)? } else { Vec::new() };
+    let Some(folder) = folders.iter().find(|folder| folder.file_name() == Some(service.name.as_ref())) else {
+        return Ok(Vec::new());
+    };
+    let mut samples = Vec::new();
+    for file in files(folder)? {
+        let name = file.strip_prefix(folder).unwrap_or(&file);
+        match of_file(name, &fs::read(&file)?, service) {
+            Ok(found) => samples.extend(found),
+            Err(reason) => show::note(format_args!("left out {name:?}: {reason}")),
+        }
+    }
+    Ok(samples)
+}
+
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.sort();
+    Ok(paths)
+}
+
+fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in entries(folder)? {
+        if path.is_dir() {
+            found.extend(files(&path)?);
+        } else {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}
+
+fn of_file(name: &Path, contents: &[u8], service: &Service) -> Result<Vec<Sample>, String> {
+    let path = name.with_extension("").to_string_lossy().into_owned();
+    let form = match &service.source {
+        Source::Stdin(stdin) if !stdin.cbor => Form::Text,
+        _ => Form::Diffusion,
+    };
+    let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let first_taken = |is_wanted: fn(ValueType) -> bool| {
+        let mut taken = service.arms.iter().map(|arm| arm.input);
+        taken
+            .find(|input| is_wanted(*input))
+            .ok_or(format!("the service takes no type that .{extension} holds"))
+    };
+    let value_type = match extension.as_str() {
+        "json" | "jsonl" => first_taken(|input| input == ValueType::Json)?,
+        "txt" => first_taken(|input| !matches!(input, ValueType::Json | ValueType::Bytes | ValueType::Avro))?,
+        "bin" => {
+            let value_type = first_taken(|input| matches!(input, ValueType::Bytes | ValueType::Avro))?;
+            return Ok(vec![Sample { path, value_type, form, value: contents.to_vec() }]);
+        }
+        _ => return Err("a sample ends in .json, .jsonl, .txt or .bin".to_owned()),
+    };
+
+    let text = contents.strip_prefix(b"\xef\xbb\xbf").unwrap_or(contents);
+    let updates = text.split(|byte| *byte == b'\n' && extension != "json");
+    let mut scratch = json::Scratch::new(service.limits);
+    let mut samples = Vec::new();
+    for (line, update) in (1..).zip(updates).filter(|(_, update)| !update.trim_ascii().is_empty()) {
+        let update = update.strip_suffix(b"\r").unwrap_or(update);
+        let mut value = Vec::new();
+        if form == Form::Text {
+            value.extend_from_slice(update);
+        } else {
+            wire::recode(value_type, Form::Text, form, update, &mut value, &mut scratch).map_err(
+                |error| if extension == "json" { error.to_string() } else { format!("line {line}: {error}") },
+            )?;
+        }
+        samples.push(Sample { path: path.clone(), value_type, form, value });
+    }
+    Ok(samples)
+}

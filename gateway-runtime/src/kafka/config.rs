@@ -1,0 +1,129 @@
+//! librdkafka's properties: the user's, over defaults that behave as Java's producer does.
+
+use anyhow::anyhow;
+use gateway_manifest::KafkaConnection;
+use rdkafka::ClientConfig;
+use rdkafka::config::RDKafkaLogLevel;
+use rdkafka::error::KafkaError;
+
+const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
+    ("client.id", "gatewayc"),
+    ("partitioner", "murmur2_random"),
+    // A record never expires: an outage must not become a failure.
+    ("message.timeout.ms", "0"),
+    ("message.max.bytes", "1048576"),
+    // Until this has passed, the library is silent about a missing topic.
+    ("topic.metadata.propagation.max.ms", "3000"),
+    ("socket.keepalive.enable", "true"),
+    // The built-in OpenSSL knows no system's folder of certificates.
+    ("ssl.ca.location", "probe"),
+];
+
+/// Without the second, records behind a refused request would overtake it.
+const IDEMPOTENT: &[(&str, &str)] = &[("enable.idempotence", "true"), ("enable.gapless.guarantee", "true")];
+
+/// Without idempotence, only this keeps retries in order.
+const NOT_IDEMPOTENT: &[(&str, &str)] = &[("max.in.flight.requests.per.connection", "1")];
+
+pub fn producer_config(connection: &KafkaConnection) -> ClientConfig {
+    let mut config: ClientConfig =
+        connection.properties.iter().map(|(name, value)| (name.clone(), value.text())).collect();
+    let ordering = if allows_idempotence(&config) { IDEMPOTENT } else { NOT_IDEMPOTENT };
+    for &(name, value) in PRODUCER_DEFAULTS.iter().chain(ordering) {
+        // Authorities that the user gives as text replace the system's.
+        let is_replaced = name == "ssl.ca.location" && config.get("ssl.ca.pem").is_some();
+        if config.get(name).is_none() && !is_replaced {
+            config.set(name, value);
+        }
+    }
+    // The sink waits for a report on every record.
+    config.set("delivery.report.only.error", "false");
+    config.set_log_level(if config.get("debug").is_some() {
+        RDKafkaLogLevel::Debug
+    } else {
+        RDKafkaLogLevel::Info
+    });
+    config
+}
+
+/// As in Java, settings that rule idempotence out turn it off, unless it is asked for.
+fn allows_idempotence(config: &ClientConfig) -> bool {
+    if let Some(asked) = config.get("enable.idempotence") {
+        return ["true", "t", "1"].iter().any(|yes| asked.eq_ignore_ascii_case(yes));
+    }
+    let number = |name| config.get(name)?.trim().parse::<i64>().ok();
+    number("acks").is_none_or(|acks| acks == -1)
+        && number("retries") != Some(0)
+        && number("max.in.flight.requests.per.connection").is_none_or(|most| most <= 5)
+}
+
+/// The library's own text for a bad property quotes the value, which may be a secret.
+pub fn without_secrets(error: KafkaError) -> anyhow::Error {
+    match error {
+        KafkaError::ClientConfig(_, _, name, _) => {
+            anyhow!("the Kafka property `{name}` cannot take its value")
+        }
+        KafkaError::ClientCreation(reason) => anyhow!("cannot make a Kafka client: {reason}"),
+        other => anyhow!("cannot make a Kafka client: {other}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gateway_manifest::Setting;
+    use rdkafka::producer::BaseProducer;
+    use rdkafka::types::RDKafkaConfRes;
+
+    use super::*;
+
+    fn config(properties: &[(&str, &str)]) -> ClientConfig {
+        let properties = properties.iter().map(|(name, value)| (name.to_string(), Setting::literal(*value)));
+        producer_config(&KafkaConnection { properties: properties.collect(), registry: None })
+    }
+
+    #[test]
+    fn a_default_gives_way_to_the_users_property() {
+        let config = config(&[("ssl.ca.pem", "text"), ("partitioner", "random")]);
+        assert_eq!(config.get("ssl.ca.location"), None);
+        assert_eq!(config.get("partitioner"), Some("random"));
+        assert_eq!(config.get("enable.idempotence"), Some("true"));
+    }
+
+    #[test]
+    fn settings_that_rule_out_idempotence_still_make_a_producer() {
+        for property in [("acks", "1"), ("retries", "0"), ("enable.idempotence", "false"), ("acks", "all")] {
+            config(&[property]).create::<BaseProducer>().unwrap();
+        }
+    }
+
+    #[test]
+    fn a_bad_value_is_not_quoted() {
+        let error = config(&[("security.protocol", "hunter2")]).create::<BaseProducer>().err().unwrap();
+        assert_eq!(
+            without_secrets(error).to_string(),
+            "the Kafka property `security.protocol` cannot take its value"
+        );
+    }
+
+    #[test]
+    fn the_manual_lists_every_default() {
+        let manual = include_str!("../../../docs/kafka.md");
+        for (name, value) in PRODUCER_DEFAULTS.iter().chain(IDEMPOTENT).chain(NOT_IDEMPOTENT) {
+            assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_library_knows_every_property_in_the_compilers_table() {
+        let table = include_str!("../../../gateway-compiler/src/kafka/librdkafka.txt");
+        let lines = table.lines().filter(|line| !line.starts_with('#'));
+        let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
+        assert!(names.len() > 100);
+        let is_unknown = |name: &&str| {
+            let set = ClientConfig::new().set(*name, "1").create_native_config();
+            matches!(set, Err(KafkaError::ClientConfig(RDKafkaConfRes::RD_KAFKA_CONF_UNKNOWN, ..)))
+        };
+        assert!(is_unknown(&"linger.mss"));
+        assert_eq!(names.into_iter().filter(is_unknown).collect::<Vec<_>>(), [""; 0]);
+    }
+}

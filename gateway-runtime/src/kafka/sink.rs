@@ -1,0 +1,280 @@
+//! The Kafka sink's run loop: sends rows in order, and sends again what was not confirmed.
+//!
+//! The library itself rides out lost connections. Any failure that it does report ends the
+//! producer: the sink gathers the remaining reports, makes a new one, and goes back to the first
+//! unconfirmed row. So no record overtakes another, and no cached topic error lingers.
+
+use std::mem;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use gateway_codec::Error;
+use gateway_manifest::KafkaSink;
+use rdkafka::ClientConfig;
+use rdkafka::error::RDKafkaErrorCode as Code;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::config::{producer_config, without_secrets};
+use super::flight::{Flight, Window};
+use super::producer::{Blame, Failed, Producer, Reports};
+use super::record::{Built, RecordBuilder};
+use super::registry::Registry;
+use crate::backoff::Backoff;
+use crate::spine::{Service, Shipments, Sink, Task};
+
+/// How long a failed producer gets to report on the requests that it has in flight.
+const LAST_REPORTS: Duration = Duration::from_secs(5);
+/// How long records may go unconfirmed before the log says so.
+const PATIENCE: Duration = Duration::from_secs(10);
+const QUEUE_FULL_PAUSE: Duration = Duration::from_millis(5);
+
+/// One sink for each lane, each with a producer of its own.
+pub fn sinks(
+    service: &Arc<Service>,
+    settings: &KafkaSink,
+    lanes: usize,
+) -> anyhow::Result<Vec<Box<dyn Sink>>> {
+    let config = producer_config(&settings.connection);
+    let queue_size =
+        config.create_native_config().and_then(|native| native.get("queue.buffering.max.kbytes"));
+    let queue_bytes = queue_size.map_err(without_secrets)?.parse::<usize>()?.saturating_mul(1024);
+    let registry = match (&service.plan.output_schema, &settings.connection.registry) {
+        (Some(_), Some(registry)) => Some(Arc::new(Registry::new(registry)?)),
+        _ => None,
+    };
+    let sink = |_| -> anyhow::Result<Box<dyn Sink>> {
+        Ok(Box::new(Publisher {
+            service: service.clone(),
+            producer: Producer::new(&config, service.name())?,
+            config: config.clone(),
+            registry: registry.clone(),
+            records: RecordBuilder::new(settings.clone(), &service.plan, queue_bytes),
+            flight: Flight::default(),
+            window: Window::UNLIMITED,
+            reports: Reports::default(),
+            failed: Vec::new(),
+            backoff: Backoff::default(),
+            last_news: Instant::now(),
+        }))
+    };
+    (0..lanes).map(sink).collect()
+}
+
+struct Publisher {
+    service: Arc<Service>,
+    config: ClientConfig,
+    producer: Producer,
+    registry: Option<Arc<Registry>>,
+    records: RecordBuilder,
+    flight: Flight,
+    window: Window,
+    reports: Reports,
+    /// What the present producer has failed to deliver.
+    failed: Vec<Failed>,
+    backoff: Backoff,
+    last_news: Instant,
+}
+
+/// Why no more rows can be sent now.
+enum Pause {
+    /// All are sent, or the window is full.
+    Waiting,
+    QueueFull,
+    NeedsSchemaId(String),
+    Failed,
+}
+
+impl Sink for Publisher {
+    fn run(self: Box<Self>, shipments: Shipments) -> Task {
+        Box::pin(self.publish(shipments))
+    }
+}
+
+impl Publisher {
+    async fn publish(mut self: Box<Self>, mut shipments: Shipments) -> anyhow::Result<()> {
+        let mut is_open = true;
+        loop {
+            self.read_reports();
+            let pause = self.send_rows();
+            self.records.shrink();
+            self.flight.release();
+            match pause {
+                Pause::Failed => self.recover().await,
+                Pause::NeedsSchemaId(topic) => self.register(topic).await?,
+                Pause::QueueFull => sleep(QUEUE_FULL_PAUSE).await,
+                Pause::Waiting if !is_open && self.flight.is_empty() => return Ok(()),
+                Pause::Waiting => tokio::select! {
+                    biased;
+                    shipment = shipments.recv(), if is_open => match shipment {
+                        Some(shipment) => self.flight.push(shipment),
+                        None => is_open = false,
+                    },
+                    () = self.producer.reported() => {}
+                    () = sleep_until(self.last_news + PATIENCE), if self.flight.unreported() > 0 => {}
+                },
+            }
+            self.report_a_stall();
+        }
+    }
+
+    fn send_rows(&mut self) -> Pause {
+        if !self.failed.is_empty() {
+            return Pause::Failed;
+        }
+        if self.flight.unreported() == 0 {
+            self.last_news = Instant::now();
+        }
+        // The library would read the clock for each record.
+        let now = jiff::Timestamp::now().as_millisecond();
+        while self.flight.unreported() < self.window.records()
+            && let Some((number, shipment, index)) = self.flight.next_wanted()
+        {
+            let row = shipment.row(index);
+            match self.records.build(&shipment.message(&row), &row, number) {
+                Ok(Built::Record(record)) => {
+                    let topic = record.topic;
+                    match self.producer.send(record.timestamp(now)) {
+                        Ok(()) => self.flight.sent(),
+                        Err(Code::QueueFull) => return Pause::QueueFull,
+                        Err(Code::MessageSizeTooLarge) => {
+                            shipment.reject(index, Error::new("larger than Kafka's `message.max.bytes`"));
+                        }
+                        Err(code) => {
+                            self.failed.push(Failed { number, topic: topic.to_owned(), code });
+                            return Pause::Failed;
+                        }
+                    }
+                }
+                Ok(Built::NeedsSchemaId(topic)) => return Pause::NeedsSchemaId(topic.to_owned()),
+                Ok(Built::Skipped) => shipment.filter(index),
+                Err(error) => shipment.reject(index, error),
+            }
+        }
+        Pause::Waiting
+    }
+
+    fn read_reports(&mut self) {
+        self.producer.take_reports(&mut self.reports);
+        let Reports { delivered, failed } = &mut self.reports;
+        if !delivered.is_empty() {
+            self.window.widen(delivered.len());
+            self.backoff = Backoff::default();
+            self.last_news = Instant::now();
+        }
+        delivered.drain(..).for_each(|number| self.flight.delivered(number));
+        for failure in failed.drain(..) {
+            self.flight.failed();
+            self.failed.push(failure);
+        }
+    }
+
+    /// Awaits `other`, while confirmed rows go on to the ledger.
+    async fn meanwhile<T>(&mut self, other: impl Future<Output = T>) -> T {
+        let mut other = pin!(other);
+        loop {
+            tokio::select! {
+                outcome = &mut other => return outcome,
+                () = self.producer.reported() => {
+                    self.read_reports();
+                    self.flight.release();
+                }
+            }
+        }
+    }
+
+    /// Holds the lane until the registry gives an id. A refused schema is no message's fault.
+    async fn register(&mut self, topic: String) -> anyhow::Result<()> {
+        let service = self.service.clone();
+        let (registry, schema) = (self.registry.clone().zip(service.plan.output_schema.as_deref()))
+            .context("AVRO values need a schema and `schema.registry.url`")?;
+        let subject = format!("{topic}-value");
+        let mut backoff = Backoff::default();
+        loop {
+            match self.meanwhile(registry.register(&subject, schema)).await {
+                Ok(id) => {
+                    self.records.learn_schema_id(topic, id);
+                    return Ok(());
+                }
+                Err(error) => tracing::error!(service = service.name(), "holding messages: {error:#}"),
+            }
+            service.counters.retries.add(1);
+            self.meanwhile(backoff.wait()).await;
+        }
+    }
+
+    async fn recover(&mut self) {
+        self.producer.purge();
+        let last_reports = async {
+            while self.flight.unreported() > 0 {
+                self.producer.reported().await;
+                self.read_reports();
+            }
+        };
+        // Rows with no report are sent again, and may then arrive twice.
+        let _ = timeout(LAST_REPORTS, last_reports).await;
+
+        let failed = mem::take(&mut self.failed);
+        let blamed = |blame| failed.iter().filter(move |failure| Blame::of(failure.code) == blame);
+        let suspects = blamed(Blame::Data).count();
+        if suspects > 1 {
+            // A broker refuses a whole request. Smaller ones pass, or single out the culprit.
+            self.window = Window::of(suspects / 2);
+        }
+        for culprit in blamed(Blame::Data).filter(|_| suspects == 1).chain(blamed(Blame::TopicName)) {
+            self.flight
+                .reject(culprit.number, Error::new(format!("Kafka refused the record: {}", culprit.code)));
+        }
+        let outage = blamed(Blame::Outage).next();
+        let is_outage = outage.is_some() || blamed(Blame::Bystander).count() == failed.len();
+        if is_outage {
+            let cause = match outage {
+                Some(Failed { topic, code, .. }) => format!("topic {topic}: {code}"),
+                None => self.producer.fatal_error().unwrap_or_else(|| failed[0].code.to_string()),
+            };
+            tracing::error!(service = self.service.name(), "holding messages: Kafka failed: {cause}");
+            self.service.counters.retries.add(1);
+        }
+        self.flight.rewind();
+        self.replace_producer().await;
+        if is_outage {
+            self.backoff.wait().await;
+        }
+    }
+
+    async fn replace_producer(&mut self) {
+        loop {
+            match Producer::new(&self.config, self.service.name()) {
+                Ok(producer) => return self.producer = producer,
+                Err(error) => tracing::error!(service = self.service.name(), "holding messages: {error:#}"),
+            }
+            self.backoff.wait().await;
+        }
+    }
+
+    fn report_a_stall(&mut self) {
+        let records = self.flight.unreported();
+        if records == 0 || self.last_news.elapsed() < PATIENCE {
+            return;
+        }
+        self.last_news = Instant::now();
+        tracing::warn!(
+            service = self.service.name(),
+            records,
+            "Kafka has confirmed nothing for {PATIENCE:?}"
+        );
+        if self.producer.fatal_error().is_some() {
+            self.failed.push(Failed { number: 0, topic: String::new(), code: Code::Fatal });
+        }
+    }
+}
+
+impl Drop for Publisher {
+    /// What a broker has confirmed must not be saved as undelivered.
+    fn drop(&mut self) {
+        if !std::thread::panicking() && self.flight.unreported() > 0 {
+            self.read_reports();
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What a binary learns at start-up: its options, and the look-ups in its pipelines.
+
+use std::env::{self, VarError};
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use gateway_codec::template::Lookup;
+use gateway_manifest::Manifest;
+
+use crate::{Deployment, NewChain};
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct Options {
+    /// The folder for dead letters
+    #[arg(long, env = "GATEWAY_DATA_DIR", default_value = "gateway-data", value_name = "PATH")]
+    pub data_dir: PathBuf,
+    /// How long sinks may take to confirm what is in flight, once a service is ending
+    #[arg(long, env = "GATEWAY_DRAIN_SECONDS", default_value_t = 5, value_name = "SECONDS")]
+    pub drain_seconds: u32,
+    /// The most that a Diffusion source holds for a slow or absent sink
+    #[arg(long, env = "GATEWAY_QUEUE_BYTES", default_value = "268435456", value_name = "BYTES")]
+    pub queue_bytes: NonZeroUsize,
+    /// Lanes for each service that can use several [default: the cores, shared among the services]
+    #[arg(long, env = "GATEWAY_LANES", value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub lanes: Option<u16>,
+}
+
+/// The named services and their chains, or all of them if none is named.
+pub fn select(deployment: Deployment, names: &[String]) -> anyhow::Result<(Manifest, Vec<NewChain>)> {
+    let Manifest { id, services } =
+        serde_json::from_str(deployment.manifest).context("the manifest is damaged")?;
+    let known: Vec<&String> = services.iter().map(|service| &service.name).collect();
+    for name in names {
+        ensure!(known.contains(&name), "there is no service {name:?}; this binary has {known:?}");
+    }
+    let all = services.into_iter().zip(deployment.chains.iter().copied());
+    let (services, chains) =
+        all.filter(|(service, _)| names.is_empty() || names.contains(&service.name)).unzip();
+    Ok((Manifest { id, services }, chains))
+}
+
+/// A look-up's text, or why it has none.
+pub fn read(lookup: &Lookup) -> Result<String, String> {
+    match lookup {
+        Lookup::Env(name) => env::var(name).map_err(|error| match error {
+            VarError::NotPresent => "not set".to_owned(),
+            VarError::NotUnicode(_) => "not UTF-8".to_owned(),
+        }),
+        Lookup::File(path) => {
+            let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+            let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
+            Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text).to_owned())
+        }
+    }
+}

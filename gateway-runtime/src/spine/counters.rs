@@ -1,0 +1,42 @@
+//! What every service counts. The spine adds to these once a batch.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+#[derive(Debug, Default)]
+pub struct Counters {
+    /// Messages handed over by the source.
+    pub received: Counter,
+    /// Messages that the ledger is done with.
+    pub finished: Counter,
+    /// Rows that the sink has confirmed.
+    pub delivered: Counter,
+    /// Null values left out under `onNull: SKIP`.
+    pub filtered: Counter,
+    /// Failures left out under `onError: SKIP`.
+    pub skipped: Counter,
+    /// Letters on disk, whether of bad data or of undelivered messages.
+    pub dead_letters: Counter,
+    /// Messages that the sink had not confirmed when the service ended.
+    pub undelivered: Counter,
+    /// Attempts that a sink made again after an outage.
+    pub retries: Counter,
+    /// Diffusion topics of a type that the service does not take.
+    pub declined_topics: Counter,
+    /// Times that the queue was full, so that a Diffusion source missed updates.
+    pub gaps: Counter,
+    /// Messages that were received, and could be neither delivered nor saved.
+    pub lost: Counter,
+}
+
+#[derive(Debug, Default)]
+pub struct Counter(AtomicU64);
+
+impl Counter {
+    pub fn add(&self, count: usize) {
+        self.0.fetch_add(count as u64, Ordering::Release);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Acquire)
+    }
+}

@@ -1,0 +1,155 @@
+//! Makes each batch's outcome safe, in order, and only then acknowledges it.
+
+use std::sync::Arc;
+
+use gateway_codec::rows::Failure;
+use gateway_manifest::OnError;
+use tokio::sync::{mpsc, oneshot};
+
+use super::queue::Queue;
+use super::shipment::{Buffers, Parcel};
+use super::{Phase, Service};
+use crate::backoff::Backoff;
+use crate::dead_letter::{Casualty, Letter, describe_stage};
+
+pub(super) struct Ledger {
+    service: Arc<Service>,
+    queue: Arc<Queue>,
+    /// Whether every message so far is safe. Nothing is acknowledged past one that is not.
+    unbroken: bool,
+}
+
+impl Ledger {
+    pub fn new(service: Arc<Service>, queue: Arc<Queue>) -> Self {
+        Self { service, queue, unbroken: true }
+    }
+
+    pub async fn run(
+        mut self,
+        mut entries: mpsc::UnboundedReceiver<oneshot::Receiver<Parcel>>,
+    ) -> anyhow::Result<()> {
+        while let Some(entry) = entries.recv().await {
+            self.close(entry.await?).await;
+        }
+        // A lane that ends early leaves batches behind.
+        while let Some(parcel) = self.queue.next().await {
+            self.close(parcel).await;
+        }
+        Ok(())
+    }
+
+    async fn close(&mut self, parcel: Parcel) {
+        let batch = &parcel.buffers.batch;
+        let is_clean = parcel.is_converted()
+            && parcel.is_settled()
+            && parcel.rejections.is_empty()
+            && parcel.buffers.rows.failures().is_empty();
+        let safe = if is_clean { batch.len() } else { self.handle_casualties(&parcel).await };
+        if let Some(source) = &parcel.acknowledger
+            && self.unbroken
+            && safe > 0
+        {
+            source.acknowledge(batch, safe);
+        }
+        self.unbroken &= safe == batch.len();
+
+        let counters = &self.service.counters;
+        counters.delivered.add(parcel.delivered);
+        counters.filtered.add(parcel.filtered);
+        counters.finished.add(batch.len());
+        self.queue.recycle(parcel.buffers);
+    }
+
+    /// Returns how many of the batch's messages, from its start, may be acknowledged.
+    async fn handle_casualties(&self, parcel: &Parcel) -> usize {
+        let Service { plan, counters, .. } = &*self.service;
+        let mut failures: Vec<&Failure> = Vec::new();
+        if parcel.is_converted() {
+            failures.extend(parcel.buffers.rows.failures().iter().chain(&parcel.rejections));
+            failures.sort_by_key(|failure| failure.origin.message());
+        }
+        self.report(&parcel.buffers, &failures);
+
+        let mut casualties = undelivered(parcel);
+        counters.undelivered.add(casualties.len());
+        let mut safe = casualties.first().map_or(parcel.buffers.batch.len(), |first| first.message);
+        if let (OnError::Stop, Some(first)) = (plan.on_error, failures.first()) {
+            safe = safe.min(first.origin.message());
+        }
+        if plan.on_error == OnError::Skip {
+            counters.skipped.add(failures.len());
+        } else {
+            let rows = &parcel.buffers.rows;
+            casualties.extend(failures.iter().map(|failure| Casualty {
+                message: failure.origin.message(),
+                element: rows.element(failure.origin),
+                fault: Some(&failure.fault),
+                truncated: parcel.refusal.as_ref().is_some_and(|refusal| refusal.truncated),
+            }));
+        }
+        if parcel.acknowledger.is_some() {
+            // What is not acknowledged comes again, and needs no letter.
+            casualties.retain(|casualty| self.unbroken && casualty.message < safe);
+        }
+        casualties.sort_by_key(|casualty| (casualty.message, casualty.element.map(|element| element.index)));
+
+        if casualties.is_empty() || self.keep(&parcel.buffers, &casualties).await {
+            return safe;
+        }
+        if parcel.acknowledger.is_none() {
+            counters.lost.add(casualties.len());
+        }
+        0
+    }
+
+    /// Logs a batch's first failure, and under `STOP` ends the service.
+    fn report(&self, buffers: &Buffers, failures: &[&Failure]) {
+        let Some(first) = failures.first() else { return };
+        let plan = &self.service.plan;
+        let message = buffers.batch.get(first.origin.message());
+        let (topic, offset, count) = (message.topic, message.position.offset, failures.len());
+        let (stage, error) = (describe_stage(plan, first.fault.stage), &first.fault.error);
+        tracing::warn!(service = plan.name, topic, offset, count, "a message failed at {stage}: {error}");
+        if plan.on_error == OnError::Stop {
+            self.service.fail("a message failed, and `onError` is STOP");
+        }
+    }
+
+    /// Writes the letters with one sync. Gives up only when the service is out of time.
+    async fn keep(&self, buffers: &Buffers, casualties: &[Casualty<'_>]) -> bool {
+        let lines = Arc::new(Letter::lines(&self.service.plan, &buffers.batch, casualties));
+        let mut backoff = Backoff::default();
+        loop {
+            let is_last_try = self.service.phase() == Phase::Saving;
+            let (file, lines) = (self.service.dead_letters.clone(), lines.clone());
+            let written = tokio::task::spawn_blocking(move || file.append(&lines)).await;
+            let Err(error) = written.unwrap_or_else(|_| Err(anyhow::anyhow!("the writer panicked"))) else {
+                self.service.counters.dead_letters.add(casualties.len());
+                return true;
+            };
+            if is_last_try {
+                self.service.fail(error);
+                return false;
+            }
+            tracing::error!(service = self.service.name(), "holding messages: {error:#}");
+            tokio::select! {
+                () = backoff.wait() => {}
+                () = self.service.reached(Phase::Saving) => {}
+            }
+        }
+    }
+}
+
+/// The messages and elements that the sink has not settled, in order.
+fn undelivered(parcel: &Parcel) -> Vec<Casualty<'_>> {
+    let Buffers { batch, rows, settled } = &parcel.buffers;
+    let casualty = |message, element| Casualty { message, element, fault: None, truncated: false };
+    if !parcel.is_converted() {
+        let truncated = parcel.refusal.as_ref().is_some_and(|refusal| refusal.truncated);
+        return (0..batch.len()).map(|message| Casualty { truncated, ..casualty(message, None) }).collect();
+    }
+    let unsettled = rows.iter().zip(settled).filter(|(_, settled)| !**settled);
+    let mut origins: Vec<_> = unsettled.map(|(row, _)| row.origin).collect();
+    origins.dedup();
+    origins.into_iter().map(|origin| casualty(origin.message(), rows.element(origin))).collect()
+}

@@ -1,0 +1,21 @@
+//! What this crate's unit tests share.
+
+use gateway_codec::{Limits, ValueType};
+use gateway_manifest::{Arm, OnError, Service};
+use serde_json::json;
+
+/// A service from Diffusion to standard output.
+pub fn plan() -> Service {
+    let text = json!({ "parts": [] });
+    let source = json!({ "connection": { "url": text, "session_properties": {} }, "selector": text });
+    Service {
+        name: "orders".into(),
+        source: serde_json::from_value(json!({ "Diffusion": source })).unwrap(),
+        converters: vec!["$JSON_to_Avro".into()],
+        arms: vec![Arm { input: ValueType::Bytes, output: ValueType::Bytes }],
+        output_schema: None,
+        sink: serde_json::from_value(json!({ "Stdout": { "cbor": false } })).unwrap(),
+        on_error: OnError::DeadLetter,
+        limits: Limits::default(),
+    }
+}
