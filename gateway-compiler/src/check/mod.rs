@@ -7,7 +7,7 @@ mod typing;
 use std::path::PathBuf;
 
 use gateway_codec::ValueType;
-use gateway_manifest::{self as manifest, Manifest, Source};
+use gateway_manifest::{self as manifest, Manifest};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::kafka::REGISTRY_URL;
@@ -15,7 +15,6 @@ use crate::plan::{Arm, Chain, Draft, DraftService, Plan};
 use typing::Route;
 
 pub fn check(draft: Draft, folder: PathBuf, diagnostics: &mut Diagnostics) -> Option<Plan> {
-    one_reader_of_stdin(&draft.services, diagnostics);
     let services: Vec<_> =
         draft.services.into_iter().map(|service| check_service(service, diagnostics)).collect();
     let (services, chains) = services.into_iter().collect::<Option<_>>()?;
@@ -69,17 +68,6 @@ fn arms(service: &DraftService, diagnostics: &mut Diagnostics) -> Option<Vec<Arm
         diagnostics.push(report::mismatch(service, &route, nearest.input.as_ref(), mismatch));
     }
     None
-}
-
-/// Each line would reach only one of two readers.
-fn one_reader_of_stdin(services: &[DraftService], diagnostics: &mut Diagnostics) {
-    let sources = services.iter().filter_map(|service| service.source.as_ref());
-    let mut readers = sources.filter(|source| matches!(source.manifest, Some(Source::Stdin(_))));
-    let Some(first) = readers.next() else { return };
-    for later in readers {
-        let error = Diagnostic::error("only one service can read standard input");
-        diagnostics.push(error.label(later.span, "a second reader").label(first.span, "the first"));
-    }
 }
 
 /// Such as `JSON, STRING or a number`.

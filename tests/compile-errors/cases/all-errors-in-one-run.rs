@@ -1,0 +1,1 @@
+gateway_macros::gateway!("cases/all-errors-in-one-run.yaml");

@@ -1,0 +1,1 @@
+gateway_macros::gateway!("cases/chain-does-not-fit-sink.yaml");

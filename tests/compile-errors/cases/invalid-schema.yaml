@@ -1,0 +1,11 @@
+services:
+  - serviceName: trades
+    from:
+      stdin:
+        valueType: JSON
+    payloadConverters:
+      - name: $JSON_to_Avro
+        parameters:
+          schemaFilePath: invalid.avsc
+    to:
+      stdout: {}

@@ -1,0 +1,1 @@
+gateway_macros::gateway!("cases/missing-schema.yaml");

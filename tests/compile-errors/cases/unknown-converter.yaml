@@ -1,0 +1,9 @@
+services:
+  - serviceName: trades
+    from:
+      stdin:
+        valueType: JSON
+    payloadConverters:
+      - $JSON_to_Strng
+    to:
+      stdout: {}
