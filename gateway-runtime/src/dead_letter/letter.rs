@@ -99,16 +99,19 @@ pub struct ElementPlace {
 }
 
 impl Letter {
-    /// The letters for `casualties`, each ending in a line break.
-    pub(crate) fn lines(service: &Service, batch: &Batch, casualties: &[Casualty<'_>]) -> Vec<u8> {
+    /// Appends the letters for `casualties`, each ending in a line break.
+    pub(crate) fn write_lines(
+        service: &Service,
+        batch: &Batch,
+        casualties: &[Casualty<'_>],
+        lines: &mut Vec<u8>,
+    ) {
         let time = format!("{:.3}", jiff::Timestamp::now());
-        let mut lines = Vec::new();
         for casualty in casualties {
             let letter = Self::new(service, batch.get(casualty.message), casualty, time.clone());
-            serde_json::to_writer(&mut lines, &letter).expect("a letter is plain data");
+            serde_json::to_writer(&mut *lines, &letter).expect("a letter is plain data");
             lines.push(b'\n');
         }
-        lines
     }
 
     fn new(service: &Service, message: Message<'_>, casualty: &Casualty<'_>, time: String) -> Self {

@@ -56,7 +56,9 @@ fn letters_are_written_as_in_the_fixture() {
         casualty(1, Some(element), Some(&refused)),
         casualty(2, None, None),
     ];
-    let lines = String::from_utf8(Letter::lines(&plan(), &originals(), &casualties)).unwrap();
+    let mut lines = Vec::new();
+    Letter::write_lines(&plan(), &originals(), &casualties, &mut lines);
+    let lines = String::from_utf8(lines).unwrap();
     let time = Letter::parse(lines.lines().next().unwrap()).unwrap().time;
     assert_eq!(lines.replace(&time, "2026-01-02T03:04:05.678Z"), VERSION_1);
 }

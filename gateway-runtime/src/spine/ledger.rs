@@ -12,6 +12,17 @@ use super::{Phase, Service};
 use crate::backoff::Backoff;
 use crate::dead_letter::{Casualty, Letter, describe_stage};
 
+/// Batches that are ready together share one sync, up to this many.
+const LARGEST_GROUP: usize = 16;
+
+#[derive(Default)]
+struct Letters {
+    lines: Vec<u8>,
+    count: usize,
+    /// How many of them hold a message that its source cannot deliver again.
+    irreplaceable: usize,
+}
+
 pub(super) struct Ledger {
     service: Arc<Service>,
     queue: Arc<Queue>,
@@ -28,40 +39,57 @@ impl Ledger {
         mut self,
         mut entries: mpsc::UnboundedReceiver<oneshot::Receiver<Parcel>>,
     ) -> anyhow::Result<()> {
-        while let Some(entry) = entries.recv().await {
-            self.close(entry.await?).await;
+        let mut group = Vec::new();
+        while let Some(mut entry) = entries.recv().await {
+            if let Ok(parcel) = entry.try_recv() {
+                group.push(parcel);
+            } else {
+                self.close(&mut group).await;
+                group.push(entry.await?);
+            }
+            if entries.is_empty() || group.len() == LARGEST_GROUP {
+                self.close(&mut group).await;
+            }
         }
         // A lane that ends early leaves batches behind.
         while let Some(parcel) = self.queue.next().await {
-            self.close(parcel).await;
+            group.push(parcel);
+            if self.queue.is_empty() || group.len() == LARGEST_GROUP {
+                self.close(&mut group).await;
+            }
         }
         Ok(())
     }
 
-    async fn close(&mut self, parcel: Parcel) {
-        let batch = &parcel.buffers.batch;
-        let is_clean = parcel.is_converted()
-            && parcel.is_settled()
-            && parcel.rejections.is_empty()
-            && parcel.buffers.rows.failures().is_empty();
-        let safe = if is_clean { batch.len() } else { self.handle_casualties(&parcel).await };
-        if let Some(source) = &parcel.acknowledger
-            && self.unbroken
-            && safe > 0
-        {
-            source.acknowledge(batch, safe);
+    /// Keeps the letters of all these batches, then acknowledges each, and empties `group`.
+    async fn close(&mut self, group: &mut Vec<Parcel>) {
+        let mut letters = Letters::default();
+        for parcel in group.iter_mut() {
+            let messages = parcel.buffers.batch.len();
+            let safe = if parcel.is_clean() { messages } else { self.write_letters(parcel, &mut letters) };
+            parcel.safe = if self.unbroken { safe } else { 0 };
+            self.unbroken &= safe == messages;
         }
-        self.unbroken &= safe == batch.len();
+        let is_kept = letters.count == 0 || self.keep(letters).await;
+        self.unbroken &= is_kept;
 
         let counters = &self.service.counters;
-        counters.delivered.add(parcel.delivered);
-        counters.filtered.add(parcel.filtered);
-        counters.finished.add(batch.len());
-        self.queue.recycle(parcel.buffers);
+        for parcel in group.drain(..) {
+            if let Some(source) = &parcel.acknowledger
+                && is_kept
+                && parcel.safe > 0
+            {
+                source.acknowledge(&parcel.buffers.batch, parcel.safe);
+            }
+            counters.delivered.add(parcel.delivered);
+            counters.filtered.add(parcel.filtered);
+            counters.finished.add(parcel.buffers.batch.len());
+            self.queue.recycle(parcel.buffers);
+        }
     }
 
-    /// Returns how many of the batch's messages, from its start, may be acknowledged.
-    async fn handle_casualties(&self, parcel: &Parcel) -> usize {
+    /// Returns how many of the batch's messages, from its start, are safe once `letters` are kept.
+    fn write_letters(&self, parcel: &Parcel, letters: &mut Letters) -> usize {
         let Service { plan, counters, .. } = &*self.service;
         let mut failures: Vec<&Failure> = Vec::new();
         if parcel.is_converted() {
@@ -93,13 +121,12 @@ impl Ledger {
         }
         casualties.sort_by_key(|casualty| (casualty.message, casualty.element.map(|element| element.index)));
 
-        if casualties.is_empty() || self.keep(&parcel.buffers, &casualties).await {
-            return safe;
-        }
+        Letter::write_lines(plan, &parcel.buffers.batch, &casualties, &mut letters.lines);
+        letters.count += casualties.len();
         if parcel.acknowledger.is_none() {
-            counters.lost.add(casualties.len());
+            letters.irreplaceable += casualties.len();
         }
-        0
+        safe
     }
 
     /// Logs a batch's first failure, and under `STOP` ends the service.
@@ -116,18 +143,19 @@ impl Ledger {
     }
 
     /// Writes the letters with one sync. Gives up only when the service is out of time.
-    async fn keep(&self, buffers: &Buffers, casualties: &[Casualty<'_>]) -> bool {
-        let lines = Arc::new(Letter::lines(&self.service.plan, &buffers.batch, casualties));
+    async fn keep(&self, letters: Letters) -> bool {
+        let lines = Arc::new(letters.lines);
         let mut backoff = Backoff::default();
         loop {
             let is_last_try = self.service.phase() == Phase::Saving;
             let (file, lines) = (self.service.dead_letters.clone(), lines.clone());
             let written = tokio::task::spawn_blocking(move || file.append(&lines)).await;
             let Err(error) = written.unwrap_or_else(|_| Err(anyhow::anyhow!("the writer panicked"))) else {
-                self.service.counters.dead_letters.add(casualties.len());
+                self.service.counters.dead_letters.add(letters.count);
                 return true;
             };
             if is_last_try {
+                self.service.counters.lost.add(letters.irreplaceable);
                 self.service.fail(error);
                 return false;
             }

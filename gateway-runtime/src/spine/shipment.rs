@@ -54,6 +54,8 @@ pub(super) struct Parcel {
     pub delivered: usize,
     pub filtered: usize,
     pub rejections: Vec<Failure>,
+    /// How many messages, from the start, the ledger will acknowledge.
+    pub safe: usize,
 }
 
 impl Parcel {
@@ -63,16 +65,27 @@ impl Parcel {
         acknowledger: Option<Arc<dyn Acknowledge>>,
         refusal: Option<Refusal>,
     ) -> Self {
-        let rejections = Vec::new();
-        Self { buffers, permit, acknowledger, refusal, window: None, delivered: 0, filtered: 0, rejections }
+        Self {
+            buffers,
+            permit,
+            acknowledger,
+            refusal,
+            window: None,
+            delivered: 0,
+            filtered: 0,
+            rejections: Vec::new(),
+            safe: 0,
+        }
     }
 
     pub fn is_converted(&self) -> bool {
         self.window.is_some()
     }
 
-    pub fn is_settled(&self) -> bool {
-        self.delivered + self.filtered + self.rejections.len() == self.buffers.rows.len()
+    /// Whether every message was delivered or filtered out.
+    pub fn is_clean(&self) -> bool {
+        let rows = &self.buffers.rows;
+        self.is_converted() && self.delivered + self.filtered == rows.len() && rows.failures().is_empty()
     }
 }
 
