@@ -72,3 +72,8 @@ impl<T> AtStage<T> for Result<T> {
         self.map_err(|error| Fault { stage, error })
     }
 }
+
+/// A converter's options, from the JSON that the compiler wrote for them.
+pub fn options<T: serde::de::DeserializeOwned>(json: &str) -> T {
+    serde_json::from_str(json).expect("the compiler and the codec are of one version")
+}

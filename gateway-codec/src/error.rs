@@ -21,6 +21,8 @@ struct Details {
     reason: Cow<'static, str>,
     /// Innermost first, in the order that the failure unwinds.
     path: Vec<Segment>,
+    /// Text that is not ours, and so may quote the payload.
+    private_detail: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,7 +34,7 @@ enum Segment {
 impl Error {
     #[cold]
     pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
-        Self(Box::new(Details { reason: reason.into(), path: Vec::new() }))
+        Self(Box::new(Details { reason: reason.into(), path: Vec::new(), private_detail: None }))
     }
 
     /// Says that the failure lies inside this field or map entry.
@@ -54,6 +56,22 @@ impl Error {
     pub fn at_index(mut self, index: usize) -> Self {
         self.0.path.push(Segment::Index(index));
         self
+    }
+
+    /// Adds text for the dead letter, which `Display`, and so any log, leaves out.
+    #[cold]
+    #[must_use]
+    pub fn with_private_detail(mut self, detail: impl Into<String>) -> Self {
+        self.0.private_detail = Some(detail.into());
+        self
+    }
+
+    /// The reason with any private detail, for those who may see the payload.
+    pub fn full_reason(&self) -> String {
+        self.0
+            .private_detail
+            .iter()
+            .fold(self.reason().to_owned(), |reason, detail| format!("{reason}: {detail}"))
     }
 
     pub fn reason(&self) -> &str {

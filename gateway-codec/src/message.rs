@@ -24,6 +24,8 @@ pub struct Position {
     pub offset: Option<i64>,
     /// Milliseconds since 1970.
     pub timestamp: Option<i64>,
+    /// Of a CSV row that travels alone, as a spreadsheet would number it.
+    pub row: Option<u64>,
 }
 
 /// Headers packed end to end, which keeps their order, repeats, nulls and bytes.

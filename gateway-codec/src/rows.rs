@@ -94,6 +94,13 @@ pub struct Failure {
     pub fault: Fault,
 }
 
+/// How much a `Rows` held, and what it was working on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mark {
+    lengths: [usize; 6],
+    origin: Origin,
+}
+
 /// Writing, for chains.
 impl Rows {
     #[inline]
@@ -159,15 +166,27 @@ impl Rows {
         self.failures.push(Failure { origin: self.origin, fault });
     }
 
+    pub(crate) fn mark(&self) -> Mark {
+        let Self { committed, extras, committed_fields, elements, rows, failures, .. } = self;
+        let lengths =
+            [*committed, extras.len(), *committed_fields, elements.len(), rows.len(), failures.len()];
+        Mark { lengths, origin: self.origin }
+    }
+
+    /// Forgets all that has come since `mark`.
+    pub(crate) fn rewind(&mut self, mark: Mark) {
+        let [values, extras, fields, elements, rows, failures] = mark.lengths;
+        (self.committed, self.committed_fields, self.origin) = (values, fields, mark.origin);
+        self.values.truncate(values);
+        self.extras.truncate(extras);
+        self.fields.truncate(fields);
+        self.elements.truncate(elements);
+        self.rows.truncate(rows);
+        self.failures.truncate(failures);
+    }
+
     pub fn clear(&mut self) {
-        self.values.clear();
-        self.committed = 0;
-        self.extras.clear();
-        self.fields.clear();
-        self.committed_fields = 0;
-        self.elements.clear();
-        self.rows.clear();
-        self.failures.clear();
+        self.rewind(Mark { lengths: [0; 6], origin: Origin::default() });
     }
 }
 
@@ -214,6 +233,9 @@ impl Rows {
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        self.values.len() + self.extras.len() + self.rows.len() * size_of::<StoredRow>()
+        /// With the error that it points to.
+        const FAILURE_BYTES: usize = 256;
+        let lists = size_of_val(&*self.rows) + size_of_val(&*self.elements) + size_of_val(&*self.fields);
+        self.values.len() + self.extras.len() + lists + self.failures.len() * FAILURE_BYTES
     }
 }

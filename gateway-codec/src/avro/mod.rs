@@ -1,9 +1,11 @@
 //! Avro: the schema model, and the rules that convert JSON to Avro and back.
 
+pub mod container;
 pub mod decode;
 pub mod encode;
 mod leaf;
 mod logical;
+pub mod native;
 mod options;
 mod plan;
 pub mod schema;
@@ -11,6 +13,6 @@ mod wire;
 
 pub use leaf::{Base, Leaf};
 pub use options::Options;
-pub use plan::to_json;
+pub use plan::{first_length, to_json};
 pub use schema::{Schema, Strictness};
 pub use wire::Datum;

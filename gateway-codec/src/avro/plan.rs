@@ -4,7 +4,7 @@ use super::schema::{Kind, NodeId, Schema};
 use super::{Datum, Leaf, Options, decode};
 use crate::Result;
 use crate::block::Run;
-use crate::json::{Scratch, Writer, write_string};
+use crate::json::{Discard, Scratch, Writer, write_string};
 
 /// Appends a datum as JSON.
 pub fn to_json<W: Writer>(
@@ -17,6 +17,14 @@ pub fn to_json<W: Writer>(
     decode::whole(input, out, scratch, |datum, out, scratch| {
         value::<W>(schema, options, schema.root(), datum, out, scratch)
     })
+}
+
+/// The length of the datum with which `input` starts.
+pub fn first_length(schema: &Schema, input: &[u8], scratch: &mut Scratch) -> Result<usize> {
+    let rest = decode::part(input, &mut Vec::new(), scratch, |datum, out, scratch| {
+        value::<Discard>(schema, Options::default(), schema.root(), datum, out, scratch)
+    })?;
+    Ok(input.len() - rest.rest().len())
 }
 
 fn value<W: Writer>(

@@ -1,5 +1,9 @@
 //! Fills a template from one message, so that what the message supplies stays data.
 
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode, utf8_percent_encode};
+
 use super::{Part, Template};
 use crate::json::Scratch;
 use crate::message::Message;
@@ -16,6 +20,29 @@ pub enum Target {
     Data,
     /// `/` becomes `.`, and the name must then be one that Kafka allows.
     KafkaTopic,
+    /// What a message supplies is percent-encoded, so that it stays inside the sink's folder.
+    FilePath,
+}
+
+/// What could be read as a path's syntax, on any system, and the escape itself.
+const NOT_IN_FILE_NAMES: &AsciiSet = &CONTROLS
+    .add(b'/')
+    .add(b'\\')
+    .add(b'%')
+    .add(b':')
+    .add(b'*')
+    .add(b'?')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'|');
+const LONGEST_FILE_NAME: usize = 255;
+
+impl Part {
+    pub(crate) fn text_for(&self, message: &Message<'_>) -> Option<Vec<u8>> {
+        let mut text = Vec::new();
+        write_part(self, message, Fields::default(), &mut text).ok()?.then_some(text)
+    }
 }
 
 impl Template {
@@ -29,12 +56,21 @@ impl Template {
     ) -> Result<()> {
         let start = out.len();
         for part in &self.parts {
+            let part_start = out.len();
             if !write_part(part, message, fields, out)? {
                 return Err(Error::new(format!("`{part}` is null or absent in this message")));
             }
+            if target == Target::FilePath && !matches!(part, Part::Text(_)) {
+                escape_in_file_path(part, part_start, out)?;
+            }
         }
         match target {
-            Target::Data => Ok(()),
+            Target::FilePath
+                if out[start..].split(|byte| *byte == b'/').any(|name| name.len() > LONGEST_FILE_NAME) =>
+            {
+                Err(Error::new(format!("a file's name takes at most {LONGEST_FILE_NAME} bytes")))
+            }
+            Target::Data | Target::FilePath => Ok(()),
             Target::KafkaTopic => {
                 let name = &mut out[start..];
                 name.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = b'.');
@@ -42,6 +78,39 @@ impl Template {
             }
         }
     }
+}
+
+/// Escapes the text from `start` on. Only a topic's path may fill several parts.
+fn escape_in_file_path(part: &Part, start: usize, out: &mut Vec<u8>) -> Result<()> {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+    if out[start..].first().is_some_and(|first| *first != b'.') && out[start..].iter().all(is_plain) {
+        return Ok(());
+    }
+    let text = out.split_off(start);
+    let has_parts = matches!(part, Part::Topic | Part::Path { .. });
+    for (index, name) in text.split(|byte| *byte == b'/' && has_parts).enumerate() {
+        out.extend((index > 0).then_some(b'/'));
+        // A leading dot would hide the file, or climb out of the folder.
+        let name = match name {
+            [] => return Err(Error::new(format!("`{part}` would leave a part of the file's path empty"))),
+            [b'.', rest @ ..] => {
+                out.extend_from_slice(b"%2E");
+                rest
+            }
+            name => name,
+        };
+        for chunk in name.utf8_chunks() {
+            for character in chunk.valid().split_inclusive(|_| true) {
+                let set = character.is_ascii().then_some(NOT_IN_FILE_NAMES);
+                out.extend(
+                    set.map_or(Cow::Borrowed(character), |set| utf8_percent_encode(character, set).into())
+                        .bytes(),
+                );
+            }
+            out.extend(percent_encode(chunk.invalid(), CONTROLS).flat_map(str::bytes));
+        }
+    }
+    Ok(())
 }
 
 /// False where the message has nothing for this part.
@@ -123,6 +192,21 @@ mod tests {
         for path in ["a/b c", "a/é", "", ".", &"a".repeat(250)] {
             assert!(render("${topic}", path, Target::KafkaTopic).is_err(), "{path}");
         }
+    }
+
+    #[test]
+    fn nothing_leaves_the_folder_of_a_file_sink() {
+        for (topic, wanted) in
+            [("a/b é", "out/a/b é.csv"), ("../x", "out/%2E./x.csv"), ("a\\b%\n", "out/a%5Cb%25%0A.csv")]
+        {
+            assert_eq!(render("out/${topic}.csv", topic, Target::FilePath).unwrap(), wanted);
+        }
+        for topic in ["/etc/passwd", "a//b", "", &"a".repeat(256)] {
+            assert!(render("${topic}", topic, Target::FilePath).is_err(), "{topic}");
+        }
+        let (message, mut out) = (Message { key: Some(b"a/../\xff"), ..Message::default() }, Vec::new());
+        Template::of(Part::Key).render(&message, Fields::default(), Target::FilePath, &mut out).unwrap();
+        assert_eq!(out, b"a%2F..%2F%FF");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The one model of an Avro schema: an arena of nodes, in which each named type stands once.
 
+mod alike;
 mod default;
 mod definitions;
 mod logical;
@@ -110,6 +111,11 @@ impl Schema {
 
     pub fn root(&self) -> NodeId {
         self.root
+    }
+
+    /// The schema of one of this schema's parts.
+    pub fn rooted_at(&self, root: NodeId) -> Self {
+        Self { nodes: self.nodes.clone(), root }
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
