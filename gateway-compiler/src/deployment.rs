@@ -46,8 +46,7 @@ fn pipeline_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostic
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let paths =
-        list_folder(path, &EXTENSIONS).map_err(|error| unreadable(path, files, &error.to_string()))?;
+    let paths = list_folder(path, &EXTENSIONS).map_err(|error| files.unreadable(path, error))?;
     if paths.is_empty() {
         let title = format!("there is no `*.yaml`, `*.yml` or `*.json` file in `{}`", files.name_of(path));
         return Err(Diagnostic::error(title));
@@ -56,7 +55,7 @@ fn pipeline_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostic
 }
 
 fn parse(path: &Path, files: &mut Files) -> Result<Vec<Node>, Diagnostic> {
-    let file = files.load(path).map_err(|reason| unreadable(path, files, &reason))?;
+    let file = files.load(path)?;
     let text = &files.get(file).text;
     if has_extension(path, &["json"]) {
         parse_json(file, text).map(|node| vec![node])
@@ -65,11 +64,7 @@ fn parse(path: &Path, files: &mut Files) -> Result<Vec<Node>, Diagnostic> {
     }
 }
 
-fn unreadable(path: &Path, files: &Files, reason: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot read `{}`: {reason}", files.name_of(path)))
-}
-
-/// Lists add up. Any other key may stand in several files only with one value.
+/// Lists and `dependencies` add up. Any other key may stand in several files only with one value.
 fn merge(merged: &mut Vec<Entry>, entry: Entry, diagnostics: &mut Diagnostics) {
     let Some(first) = merged.iter_mut().find(|first| *first.key == *entry.key) else {
         return merged.push(entry);
@@ -78,6 +73,11 @@ fn merge(merged: &mut Vec<Entry>, entry: Entry, diagnostics: &mut Diagnostics) {
     match (&mut first.value.content, entry.value.content) {
         (_, Content::Null) => {}
         (Content::List(items), Content::List(more)) => items.extend(more),
+        (Content::Map(crates), Content::Map(more)) if *entry.key == "dependencies" => {
+            for entry in more {
+                merge(crates, entry, diagnostics);
+            }
+        }
         (first @ Content::Null, content) => *first = content,
         _ if is_repeat || is_for_other_tools(&entry.key) => {}
         _ => diagnostics

@@ -1,7 +1,10 @@
 //! Every file that a compilation read, and places in them.
 
+use std::fmt::Display;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
+
+use crate::diagnostics::Diagnostic;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
@@ -77,8 +80,16 @@ impl Files {
         Self { base: base.to_owned(), files: Vec::new() }
     }
 
-    /// Reads a file once. The error is a reason, without the path.
-    pub fn load(&mut self, path: &Path) -> Result<FileId, String> {
+    /// Reads a file once.
+    pub fn load(&mut self, path: &Path) -> Result<FileId, Diagnostic> {
+        self.read(path).map_err(|reason| self.unreadable(path, reason))
+    }
+
+    pub fn unreadable(&self, path: &Path, reason: impl Display) -> Diagnostic {
+        Diagnostic::error(format!("cannot read `{}`: {reason}", self.name_of(path)))
+    }
+
+    fn read(&mut self, path: &Path) -> Result<FileId, String> {
         if let Some(known) = self.files.iter().position(|file| file.path == path) {
             return Ok(FileId(known));
         }

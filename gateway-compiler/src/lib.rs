@@ -4,6 +4,7 @@
 
 mod check;
 mod converter;
+mod custom;
 mod deployment;
 mod diagnostics;
 mod document;
@@ -12,6 +13,7 @@ mod generate;
 mod kafka;
 mod lower;
 mod plan;
+mod shape;
 mod syntax;
 mod types;
 
@@ -19,7 +21,7 @@ use std::path::Path;
 
 pub use diagnostics::{Severity, Style};
 pub use generate::main_function;
-pub use plan::Plan;
+pub use plan::{Dependency, Plan};
 
 use diagnostics::Diagnostic;
 use files::Files;

@@ -1,13 +1,16 @@
 //! The plan: as a draft after lowering, and whole once it has been checked.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
-use gateway_manifest::{Manifest, OnError, Sink, Source};
+use gateway_manifest::{Manifest, OnError, Setting, Sink, Source};
 
 use crate::converter::{Converter, Operation};
+use crate::custom::ConvertersFile;
 use crate::files::{Span, Spanned};
+use crate::generate::avro::Records;
 use crate::lower::templates::Supplies;
 use crate::syntax::Key;
 use crate::types::Type;
@@ -16,6 +19,29 @@ use crate::types::Type;
 pub struct Draft {
     pub id: String,
     pub services: Vec<DraftService>,
+    pub custom: Option<CustomCode>,
+}
+
+/// `converters.rs`, and what it needs.
+#[derive(Debug)]
+pub struct CustomCode {
+    pub path: PathBuf,
+    pub file: Rc<ConvertersFile>,
+    /// The types of its module `schemas`, if it speaks of one.
+    pub records: Option<Records>,
+    pub dependencies: Vec<Dependency>,
+}
+
+/// A crate, in Cargo's terms.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dependency {
+    pub name: String,
+    pub version: Option<String>,
+    pub path: Option<PathBuf>,
+    pub git: Option<String>,
+    pub rev: Option<String>,
+    pub features: Vec<String>,
+    pub default_features: bool,
 }
 
 /// A part that is `None` has a mistake, which has been reported.
@@ -24,6 +50,8 @@ pub struct DraftService {
     pub name: String,
     pub source: Option<SourceEnd>,
     pub converters: Vec<Option<Converter>>,
+    /// The converters' parameters that are read at start-up.
+    pub settings: Vec<Setting>,
     pub sink: Option<SinkEnd>,
     /// The paths of the sink's `${value…}` tokens, by slot.
     pub fields: Vec<Spanned<Vec<String>>>,
@@ -59,6 +87,7 @@ pub struct Plan {
     pub manifest: Manifest,
     /// One for each service.
     pub(crate) chains: Vec<Chain>,
+    pub(crate) custom: Option<CustomCode>,
     pub(crate) folder: PathBuf,
 }
 
@@ -68,6 +97,8 @@ pub struct Chain {
     pub sink_form: Form,
     pub arms: Vec<Arm>,
     pub fields: Vec<Vec<String>>,
+    /// Whether a message is one row of a longer CSV text.
+    pub takes_lone_rows: bool,
 }
 
 /// A chain, specialised for one of its source's types.
@@ -101,6 +132,11 @@ impl Arm {
 }
 
 impl Plan {
+    /// The crates that `converters.rs` uses, if there is such a file.
+    pub fn dependencies(&self) -> Option<&[Dependency]> {
+        self.custom.as_ref().map(|custom| custom.dependencies.as_slice())
+    }
+
     /// The features of `gateway-runtime` that the services need.
     pub fn features(&self) -> Vec<&'static str> {
         let mut features: Vec<_> = self
@@ -110,11 +146,11 @@ impl Plan {
             .flat_map(|service| {
                 let source = match service.source {
                     Source::Diffusion(_) => Some("diffusion"),
-                    Source::Stdin(_) => None,
+                    Source::File(_) | Source::Stdin => None,
                 };
                 let sink = match service.sink {
                     Sink::Kafka(_) => Some("kafka"),
-                    Sink::Stdout(_) => None,
+                    Sink::File(_) | Sink::Stdout => None,
                 };
                 source.into_iter().chain(sink)
             })

@@ -8,11 +8,12 @@ use gateway_codec::avro::schema::{Place, Schema};
 
 use crate::document::Node;
 use crate::files::Span;
+use crate::shape::Shape;
 
 #[derive(Debug, Clone)]
 pub enum Type {
-    /// Any type but AVRO.
-    Plain(ValueType),
+    /// Any type but AVRO, and what is known of the JSON that the value is or spells.
+    Plain(ValueType, Shape),
     Avro(Rc<SchemaFile>),
 }
 
@@ -35,12 +36,17 @@ impl SchemaFile {
 
 impl Type {
     pub fn plain(value_type: ValueType) -> Self {
-        Self::Plain(value_type)
+        let shape = match value_type {
+            ValueType::Uuid => Shape::Text,
+            number if number.is_number() => Shape::Number,
+            _ => Shape::Any,
+        };
+        Self::Plain(value_type, shape)
     }
 
     pub fn value_type(&self) -> ValueType {
         match self {
-            Self::Plain(value_type) => *value_type,
+            Self::Plain(value_type, _) => *value_type,
             Self::Avro(_) => ValueType::Avro,
         }
     }
@@ -48,7 +54,15 @@ impl Type {
     pub fn schema(&self) -> Option<&Rc<SchemaFile>> {
         match self {
             Self::Avro(file) => Some(file),
-            Self::Plain(_) => None,
+            Self::Plain(..) => None,
+        }
+    }
+
+    /// Of the value as JSON.
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Plain(_, shape) => shape.clone(),
+            Self::Avro(file) => Shape::of_avro(file, Default::default()),
         }
     }
 }
@@ -56,7 +70,8 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Plain(value_type) => value_type.fmt(f),
+            Self::Plain(ValueType::Json, shape) if !matches!(shape, Shape::Any) => write!(f, "JSON, {shape}"),
+            Self::Plain(value_type, _) => value_type.fmt(f),
             Self::Avro(file) => write!(f, "AVRO `{}`", file.name()),
         }
     }

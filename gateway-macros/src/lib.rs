@@ -1,8 +1,10 @@
 //! The macros that compile a deployment as part of `cargo build`.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use std::{fs, io};
 
-use gateway_compiler::{Severity, Style};
+use gateway_compiler::{Plan, Severity, Style};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::LitStr;
@@ -45,11 +47,39 @@ fn expand(input: TokenStream) -> TokenStream {
     let Some(plan) = &compilation.plan else { return beside_stub(errors) };
     // Cargo does not see what a macro reads. An unnamed constant never reaches the binary.
     let files = compilation.files().map(|file| file.display().to_string());
-    let code = plan.generate();
+    let code = match includable_converters(plan) {
+        Ok(converters) => plan.generate(&converters.display().to_string()),
+        Err(error) => {
+            return beside_stub(
+                syn::Error::new(span, format!("cannot copy `converters.rs`: {error}")).to_compile_error(),
+            );
+        }
+    };
     quote! {
         #(const _: &[u8] = ::core::include_bytes!(#files);)*
         #code
     }
+}
+
+/// The file itself where `include!` takes it, so that rustc's errors point there.
+fn includable_converters(plan: &Plan) -> io::Result<PathBuf> {
+    let Some((path, text)) = plan.converters() else { return Ok(PathBuf::new()) };
+    if fs::read_to_string(path).is_ok_and(|original| original.trim_start_matches('\u{feff}') == text) {
+        return Ok(path.to_owned());
+    }
+    let no_folder =
+        || io::Error::other("it has `//!` or `#![…]`, which needs this crate to have a `build.rs`");
+    let mut hasher = DefaultHasher::new();
+    path.hash(&mut hasher);
+    let folder = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(no_folder)?)
+        .join(format!("{:x}", hasher.finish()));
+    let copy = folder.join("converters.rs");
+    // Writing during a build makes Cargo build again.
+    if !fs::read_to_string(&copy).is_ok_and(|old| old == text) {
+        fs::create_dir_all(folder)?;
+        fs::write(&copy, text)?;
+    }
+    Ok(copy)
 }
 
 fn deployment_path(input: TokenStream) -> syn::Result<(PathBuf, Span)> {

@@ -8,13 +8,14 @@ mod kafka;
 mod setting;
 mod stream;
 
+use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
 use serde::{Deserialize, Serialize};
 
 pub use diffusion::{DiffusionConnection, DiffusionSource};
 pub use kafka::{KafkaConnection, KafkaSink, Registry};
-pub use setting::{Setting, Unset};
-pub use stream::{StdinSource, StdoutSink};
+pub use setting::{Setting, Unset, resolve};
+pub use stream::{FileSink, FileSource, Framing};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -28,12 +29,24 @@ pub struct Service {
     /// Any text: it is escaped wherever it becomes part of a path.
     pub name: String,
     pub source: Source,
+    /// The form in which the chain takes values.
+    pub source_form: Form,
+    /// For a source that is a stream of bytes.
+    pub framing: Framing,
+    /// The full and self-contained schema of the chain's input, where that is AVRO.
+    pub input_schema: Option<String>,
     /// The names in `payloadConverters`, which a failure's stage indexes.
     pub converters: Vec<String>,
+    /// The converters' parameters that are read at start-up, for the chain's constructor.
+    pub settings: Vec<Setting>,
     /// One for each type that the chain takes; the first is the likeliest.
     pub arms: Vec<Arm>,
     /// The full and self-contained schema of the chain's output, where that is AVRO.
     pub output_schema: Option<String>,
+    /// Where the chain's output is CSV: the line, if any, with which each value starts.
+    pub csv_header: Option<String>,
+    /// The form in which the chain gives values.
+    pub sink_form: Form,
     pub sink: Sink,
     pub on_error: OnError,
     pub limits: Limits,
@@ -48,13 +61,15 @@ pub struct Arm {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Diffusion(DiffusionSource),
-    Stdin(StdinSource),
+    File(FileSource),
+    Stdin,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Sink {
+    File(FileSink),
     Kafka(KafkaSink),
-    Stdout(StdoutSink),
+    Stdout,
 }
 
 /// What becomes of a message that does not fit.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use gateway_codec::template::{Lookup, Part, Template};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -52,22 +53,29 @@ impl Manifest {
         }
     }
 
-    /// Replaces each look-up by what `read` gives. That text is never parsed again.
-    pub fn resolve(&self, mut read: impl FnMut(&Lookup) -> Result<String, String>) -> Result<Self, Unset> {
-        let mut unset = BTreeMap::new();
-        // Walking the serialised form reaches every setting, also one that is added later.
-        let mut tree = serde_json::to_value(self).expect("a manifest is plain data");
-        replace_lookups(&mut tree, &mut |lookup| {
-            read(&lookup).unwrap_or_else(|reason| {
-                unset.insert(lookup, reason);
-                String::new()
-            })
-        });
-        if unset.is_empty() {
-            Ok(serde_json::from_value(tree).expect("one part has only been replaced by another"))
-        } else {
-            Err(Unset(unset))
-        }
+    pub fn resolve(&self, read: impl FnMut(&Lookup) -> Result<String, String>) -> Result<Self, Unset> {
+        resolve(self, read)
+    }
+}
+
+/// Replaces each look-up in any part of a manifest by what `read` gives. That text is never parsed again.
+pub fn resolve<T: Serialize + DeserializeOwned>(
+    part: &T,
+    mut read: impl FnMut(&Lookup) -> Result<String, String>,
+) -> Result<T, Unset> {
+    let mut unset = BTreeMap::new();
+    // Walking the serialised form reaches every setting, also one that is added later.
+    let mut tree = serde_json::to_value(part).expect("a manifest is plain data");
+    replace_lookups(&mut tree, &mut |lookup| {
+        read(&lookup).unwrap_or_else(|reason| {
+            unset.insert(lookup, reason);
+            String::new()
+        })
+    });
+    if unset.is_empty() {
+        Ok(serde_json::from_value(tree).expect("one part has only been replaced by another"))
+    } else {
+        Err(Unset(unset))
     }
 }
 

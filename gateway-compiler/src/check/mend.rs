@@ -1,7 +1,9 @@
 //! Searches for a small change to a chain that makes it fit. Each candidate is type-checked.
 
+use gateway_codec::ValueType;
+
 use super::typing::{Mismatch, Route};
-use crate::converter::{BUILT_INS, Converter};
+use crate::converter::{BUILT_INS, BuiltIn, Converter, Operation};
 use crate::files::Span;
 use crate::types::Type;
 
@@ -20,16 +22,20 @@ pub fn find(route: &Route<'_>, input: Option<&Type>, mismatch: &Mismatch, span: 
     let at_fault = route.converters.get(at).copied().flatten();
     let gives = |converter: &Converter| converter.operation.output(None).value_type();
     let mut candidates: Vec<(Vec<&Converter>, bool)> = Vec::new();
-    if let Some(at_fault) = at_fault {
+    if let Some(at_fault) = at_fault.filter(|at_fault| is_plain(at_fault)) {
         // The author's converter says best what they want to have next.
-        let alike = spares.iter().filter(|spare| gives(spare) == gives(at_fault));
+        let alike = spares.iter().filter(|spare| gives(spare) == gives(at_fault) && is_plain(spare));
         candidates.extend((mismatch.found.value_type() == gives(at_fault)).then_some((Vec::new(), true)));
         candidates.extend(alike.map(|spare| (vec![spare], true)));
     }
     candidates.extend(spares.iter().map(|spare| (vec![spare], false)));
-    candidates.extend(
-        spares.iter().flat_map(|first| spares.iter().map(move |second| (vec![first, second], false))),
-    );
+    let pairs = spares.iter().flat_map(|first| spares.iter().map(move |second| vec![first, second]));
+    // Printing a value and parsing the text as another format would type-check, but no message would pass.
+    let is_detour = |pair: &[&Converter]| {
+        gives(pair[0]) == ValueType::String && !is_plain(pair[1])
+            || matches!(pair[0].operation, Operation::JsonToCsv(_))
+    };
+    candidates.extend(pairs.filter(|pair| !is_detour(pair)).map(|pair| (pair, false)));
 
     let later_mismatches = |(added, replaces): &(Vec<&Converter>, bool)| {
         let mut changed = route.clone();
@@ -37,7 +43,7 @@ pub fn find(route: &Route<'_>, input: Option<&Type>, mismatch: &Mismatch, span: 
         let mended = at..at + added.len() + usize::from(!*replaces);
         let mismatches = changed.follow(input).mismatches;
         let is_mended = !mismatches.iter().any(|left| mended.contains(&left.at));
-        (is_mended && !passes_through_text(&mismatch.found, added)).then_some(mismatches.len())
+        is_mended.then_some(mismatches.len())
     };
     let before = route.follow(input).mismatches.len();
     let counted = candidates.iter().filter_map(|candidate| Some((later_mismatches(candidate)?, candidate)));
@@ -46,17 +52,16 @@ pub fn find(route: &Route<'_>, input: Option<&Type>, mismatch: &Mismatch, span: 
     Some(if *replaces { names.pop().map_or(Mend::Remove, Mend::Replace) } else { Mend::Insert(names) })
 }
 
-/// Printing a record and parsing the text as something else type-checks, but no message would pass.
-fn passes_through_text(found: &Type, added: &[&Converter]) -> bool {
-    let last = added.last().map(|last| last.operation.output(None).value_type());
-    added.len() > 1 && found.schema().is_some() && last.is_some_and(|last| last.is_number())
+/// Whether it only gives the same value as another type, so that a like one can stand in for it.
+fn is_plain(converter: &Converter) -> bool {
+    matches!(converter.operation, Operation::To(_) | Operation::AvroToJson { .. })
 }
 
 /// The built-in converters that need no parameters.
 fn spares(span: Span) -> Vec<Converter> {
-    let spare = |built_in: &'static crate::converter::BuiltIn| {
+    let spare = |built_in: &'static BuiltIn| {
         let operation = built_in.recipe.without_parameters()?;
-        Some(Converter { name: built_in.name.to_owned(), span, takes: built_in.takes, operation })
+        Some(Converter { name: built_in.name.to_owned(), span, takes: built_in.takes.to_vec(), operation })
     };
     BUILT_INS.iter().filter_map(spare).collect()
 }

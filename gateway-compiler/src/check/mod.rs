@@ -1,5 +1,7 @@
 //! Types every chain, and turns a draft without errors into the plan.
 
+mod context;
+mod loops;
 mod mend;
 mod report;
 mod typing;
@@ -7,7 +9,7 @@ mod typing;
 use std::path::PathBuf;
 
 use gateway_codec::ValueType;
-use gateway_manifest::{self as manifest, Manifest};
+use gateway_manifest::{self as manifest, Framing, Manifest};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::kafka::REGISTRY_URL;
@@ -21,13 +23,21 @@ pub fn check(draft: Draft, folder: PathBuf, diagnostics: &mut Diagnostics) -> Op
     (!diagnostics.has_errors()).then_some(Plan {
         manifest: Manifest { id: draft.id, services },
         chains,
+        custom: draft.custom,
         folder,
     })
 }
 
 fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option<(manifest::Service, Chain)> {
-    let arms = arms(&service, diagnostics)?;
+    loops::check(&service, diagnostics);
+    let mut arms = arms(&service, diagnostics)?;
     let (source, sink) = (service.source?, service.sink?);
+    let fields: Vec<_> = service.fields.into_iter().map(|field| field.value).collect();
+    for arm in &mut arms {
+        context::inform_steps(arm, &fields, sink.manifest.as_ref()?);
+    }
+    let framing = context::framing(arms.first()?, source.manifest.as_ref()?, source.form);
+    let takes_lone_rows = matches!(framing, Framing::CsvRows(_));
     let output_schema = arms.iter().find_map(|arm| arm.output().schema()).map(|file| file.schema.to_string());
     if sink.lacks_registry && output_schema.is_some() {
         let error = Diagnostic::error(format!("AVRO goes to Kafka through a schema registry, but `{REGISTRY_URL}` is not set"))
@@ -40,6 +50,12 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
     let manifest = manifest::Service {
         name: service.name,
         source: source.manifest?,
+        source_form: source.form,
+        framing,
+        input_schema: arms.iter().find_map(|arm| arm.input.schema()).map(|file| file.schema.to_string()),
+        settings: service.settings,
+        csv_header: context::csv_header(arms.first()?),
+        sink_form: sink.form,
         converters: service.converters.into_iter().flatten().map(|converter| converter.name).collect(),
         arms: arms.iter().map(types).collect(),
         output_schema,
@@ -47,8 +63,7 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
         on_error: service.on_error,
         limits: service.limits,
     };
-    let fields = service.fields.into_iter().map(|field| field.value).collect();
-    Some((manifest, Chain { source_form: source.form, sink_form: sink.form, arms, fields }))
+    Some((manifest, Chain { source_form: source.form, sink_form: sink.form, arms, fields, takes_lone_rows }))
 }
 
 /// One arm for each of the source's types that fits. If none does, the nearest miss is reported.
@@ -65,7 +80,9 @@ fn arms(service: &DraftService, diagnostics: &mut Diagnostics) -> Option<Vec<Arm
     }
     let nearest = misses.into_iter().rev().max_by_key(|typing| typing.mismatches[0].at)?;
     for mismatch in &nearest.mismatches {
-        diagnostics.push(report::mismatch(service, &route, nearest.input.as_ref(), mismatch));
+        report::mismatch(service, &route, nearest.input.as_ref(), mismatch)
+            .into_iter()
+            .for_each(|error| diagnostics.push(error));
     }
     None
 }

@@ -1,94 +1,139 @@
 //! Words a mismatch, with both of its ends labelled.
 
+use gateway_codec::ValueType;
+
 use super::describe_types;
 use super::mend::{self, Mend};
 use super::typing::{Cause, Mismatch, Route};
-use crate::converter::{BUILT_INS, Converter, convertible_to};
+use crate::converter::{BUILT_INS, BuiltIn, Converter, Operation, Refusal, convertible_to};
 use crate::diagnostics::{Diagnostic, list};
 use crate::files::{Span, Spanned};
 use crate::generate::avro::PathError;
 use crate::plan::DraftService;
+use crate::shape::Misfit;
 use crate::syntax::Key;
 use crate::types::Type;
+
+/// The converter or sink that cannot take a value.
+struct Taker<'a> {
+    converter: Option<&'a Converter>,
+    span: Span,
+    takes: Vec<ValueType>,
+    /// Present where the type is right, but not the shape.
+    misfit: Option<&'a Misfit>,
+}
 
 pub fn mismatch(
     service: &DraftService,
     route: &Route<'_>,
     input: Option<&Type>,
     mismatch: &Mismatch,
-) -> Diagnostic {
+) -> Option<Diagnostic> {
     let Mismatch { at, found, cause } = mismatch;
-    let previous = route.converters[..route.converters.len().min(*at)].last().copied().flatten();
-    let giver = previous.map_or("the source".to_owned(), |converter| format!("`{}`", converter.name));
-    let label_giver = |error: Diagnostic| match (previous, &service.source) {
-        (Some(converter), _) => error.label(converter.span, format!("gives {found}")),
-        (None, Some(source)) => {
-            let types: Vec<_> = source.types.iter().map(Type::value_type).collect();
-            error.label(
-                source.span,
-                format!("gives {}", if types.len() > 1 { describe_types(&types) } else { found.to_string() }),
-            )
+    let giver = route.converters[..route.converters.len().min(*at)].last().copied().flatten();
+    let taker = match cause {
+        Cause::Field(slot, error) => return Some(missing_field(&route.fields[*slot], found, error)),
+        Cause::NoFields(slot) => {
+            let error =
+                Diagnostic::error("`${value…}` reads JSON or AVRO, and no value in this chain is either");
+            return Some(label_giver(error.label(route.fields[*slot].span, ""), service, giver, found));
         }
-        (None, None) => error,
+        Cause::Converter(refusal) => {
+            let converter = route.converters[*at]?;
+            let misfit = if let Refusal::Shape(misfit) = refusal { Some(misfit) } else { None };
+            Taker { converter: Some(converter), span: converter.span, takes: converter.takes.clone(), misfit }
+        }
+        Cause::Sink(misfit) => {
+            let wanted = route.wanted.and_then(Key::get)?;
+            let takes =
+                if giver.is_some() { vec![wanted.value] } else { convertible_to(wanted.value).to_vec() };
+            Taker { converter: None, span: wanted.span, takes, misfit: misfit.as_ref() }
+        }
     };
-    match (cause, route.converters.get(*at).copied().flatten(), route.wanted.and_then(Key::get)) {
-        (Cause::Converter, Some(converter), _) => {
-            let error = Diagnostic::error(format!("`{}` cannot take the output of {giver}", converter.name))
-                .label(converter.span, format!("takes {}, found {found}", describe_types(converter.takes)));
-            let mend = mend::find(route, input, mismatch, converter.span);
-            advise(label_giver(error), mend, Some(converter), found, converter.takes)
+    let name = |converter: Option<&Converter>, end: &str| {
+        converter.map_or(end.to_owned(), |it| format!("`{}`", it.name))
+    };
+    let title = format!(
+        "{} cannot take the output of {}",
+        name(taker.converter, "the sink"),
+        name(giver, "the source")
+    );
+    let error = label_giver(taker.label(Diagnostic::error(title), found), service, giver, found);
+    Some(taker.advise(error, mend::find(route, input, mismatch, taker.span), found))
+}
+
+fn label_giver(
+    error: Diagnostic,
+    service: &DraftService,
+    giver: Option<&Converter>,
+    found: &Type,
+) -> Diagnostic {
+    match (giver, &service.source) {
+        (Some(Converter { span, operation: Operation::Custom(call), .. }), _) => error
+            .label(*span, format!("gives {found}"))
+            .label(call.signature.output.span, format!("this is {found}")),
+        (Some(converter), _) => error.label(converter.span, format!("gives {found}")),
+        (None, Some(source)) if source.types.len() > 1 => {
+            let types: Vec<_> = source.types.iter().map(Type::value_type).collect();
+            error.label(source.span, format!("gives {}", describe_types(&types)))
         }
-        (Cause::Sink, _, Some(wanted)) => {
-            let takes = if previous.is_some() { &[wanted.value] } else { convertible_to(wanted.value) };
-            let error = Diagnostic::error(format!("the sink cannot take the output of {giver}"))
-                .label(wanted.span, format!("takes {}, found {found}", describe_types(takes)));
-            let error = advise(
-                label_giver(error),
-                mend::find(route, input, mismatch, wanted.span),
-                None,
-                found,
-                takes,
-            );
-            error.help(format!("to send the value as it is, the sink's type must be {}", found.value_type()))
-        }
-        (Cause::Field(slot, error), ..) => missing_field(&route.fields[*slot], found, error),
-        (Cause::NoFields(slot), ..) => label_giver(
-            Diagnostic::error("`${value…}` reads JSON or AVRO, and no value in this chain is either")
-                .label(route.fields[*slot].span, ""),
-        ),
-        (Cause::Converter | Cause::Sink, ..) => Diagnostic::error(format!("this chain cannot take {found}")),
+        (None, Some(source)) => error.label(source.span, format!("gives {found}")),
+        (None, None) => error,
     }
 }
 
-fn advise(
-    error: Diagnostic,
-    mend: Option<Mend>,
-    at_fault: Option<&Converter>,
-    found: &Type,
-    takes: &[gateway_codec::ValueType],
-) -> Diagnostic {
-    let place =
-        at_fault.map_or("at the end of `payloadConverters`".to_owned(), |it| format!("before `{}`", it.name));
-    match (mend, at_fault) {
-        (Some(Mend::Insert(names)), _) => error.help(format!("add {} {place}", list(names, "and then"))),
-        (Some(Mend::Replace(name)), Some(at_fault)) => {
-            error.replace(format!("`{name}` takes {found}"), at_fault.span, name)
-        }
-        (Some(Mend::Remove), Some(at_fault)) => {
-            error.help(format!("the value is {found} already: remove `{}`", at_fault.name))
-        }
-        _ => {
-            let bridges = |it: &&crate::converter::BuiltIn| {
-                it.recipe.without_parameters().is_none()
-                    && it.takes.contains(&found.value_type())
-                    && takes.contains(&it.recipe.gives())
-            };
-            match BUILT_INS.iter().find(bridges) {
-                Some(bridge) => {
-                    error.help(format!("add `{}`, with its `schemaFilePath`, {place}", bridge.name))
-                }
-                None => error,
+impl Taker<'_> {
+    fn label(&self, error: Diagnostic, found: &Type) -> Diagnostic {
+        match (self.misfit, self.converter.map(|converter| &converter.operation)) {
+            (Some(misfit), _) => {
+                misfit.place.iter().fold(error.label(self.span, misfit.to_string()), |error, (span, text)| {
+                    error.label(*span, *text)
+                })
             }
+            (None, Some(Operation::Custom(call))) => {
+                let is_namesake = call.input.to_string() == found.to_string();
+                let found =
+                    if is_namesake { "another schema of that name".to_owned() } else { found.to_string() };
+                error
+                    .label(self.span, format!("takes {}, found {found}", call.input))
+                    .label(call.span, format!("takes {}", call.input))
+            }
+            (None, _) => {
+                error.label(self.span, format!("takes {}, found {found}", describe_types(&self.takes)))
+            }
+        }
+    }
+
+    fn advise(&self, error: Diagnostic, mend: Option<Mend>, found: &Type) -> Diagnostic {
+        let place = self
+            .converter
+            .map_or("at the end of `payloadConverters`".to_owned(), |it| format!("before `{}`", it.name));
+        let bridges = |it: &&BuiltIn| {
+            it.recipe.without_parameters().is_none()
+                && it.takes.contains(&found.value_type())
+                && self.takes.contains(&it.recipe.gives())
+        };
+        let own_help = self.misfit.and_then(|misfit| misfit.help.clone());
+        let error = match (own_help, mend, BUILT_INS.iter().find(bridges)) {
+            (Some(help), ..) => error.help(help),
+            (_, Some(Mend::Insert(names)), _) => {
+                error.help(format!("add {} {place}", list(names, "and then")))
+            }
+            (_, Some(Mend::Replace(name)), _) => {
+                error.replace(format!("`{name}` takes {found}"), self.span, name)
+            }
+            (_, Some(Mend::Remove), _) => {
+                error.help(format!("the value is {} already: remove this converter", found.value_type()))
+            }
+            (_, None, Some(bridge)) => {
+                error.help(format!("add `{}`, with its `schemaFilePath`, {place}", bridge.name))
+            }
+            (_, None, None) => error,
+        };
+        match self.converter {
+            Some(_) => error,
+            None => error
+                .help(format!("to send the value as it is, the sink's type must be {}", found.value_type())),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use gateway_codec::ValueType;
 
-use crate::converter::{Converter, Operation, convertible_to};
+use crate::converter::{Converter, Operation, Refusal, convertible_to};
 use crate::files::Spanned;
 use crate::generate::avro::{PathError, check_path};
 use crate::plan::{Arm, DraftService, Step};
+use crate::shape::Misfit;
 use crate::syntax::Key;
 use crate::types::Type;
 
@@ -35,8 +36,8 @@ pub struct Mismatch {
 
 #[derive(Debug)]
 pub enum Cause {
-    Converter,
-    Sink,
+    Converter(Refusal),
+    Sink(Option<Misfit>),
     /// `${value…}` in this slot, where no value is JSON or AVRO.
     NoFields(usize),
     /// `${value…}` in this slot, which the schema has no text for.
@@ -62,8 +63,11 @@ impl<'a> Route<'a> {
                 current = None;
                 continue;
             };
-            if let Some(found) = current.take_if(|found| !converter.takes.contains(&found.value_type())) {
-                mismatches.push(Mismatch { at, found, cause: Cause::Converter });
+            if let Some(found) = &current
+                && let Err(refusal) = converter.check(found)
+            {
+                mismatches.push(Mismatch { at, found: found.clone(), cause: Cause::Converter(refusal) });
+                current = None;
             }
             let output = converter.operation.output(current.as_ref());
             steps.push(Step {
@@ -75,11 +79,13 @@ impl<'a> Route<'a> {
         }
         let at = self.converters.len();
         if let Some((found, wanted)) = current.zip(self.wanted.and_then(Key::value)) {
-            if self.sink_takes(*wanted, found.value_type()) {
-                let operation = Operation::To(*wanted);
-                steps.push(Step { converter: None, output: operation.output(Some(&found)), operation });
+            let operation = Operation::To(*wanted);
+            if !self.sink_takes(*wanted, found.value_type()) {
+                mismatches.push(Mismatch { at, found, cause: Cause::Sink(None) });
+            } else if let Err(misfit) = operation.check_shape(&found) {
+                mismatches.push(Mismatch { at, found, cause: Cause::Sink(Some(misfit)) });
             } else {
-                mismatches.push(Mismatch { at, found, cause: Cause::Sink });
+                steps.push(Step { converter: None, output: operation.output(Some(&found)), operation });
             }
         }
         let is_known =
@@ -105,7 +111,11 @@ impl<'a> Route<'a> {
         let check = |(slot, path): (usize, &Spanned<Vec<String>>)| match arm.last_structured() {
             None => Some(Mismatch { at, found: arm.output().clone(), cause: Cause::NoFields(slot) }),
             Some((_, found)) => {
-                let error = check_path(&found.schema()?.schema, path).err()?;
+                let error = match found {
+                    Type::Avro(file) => check_path(&file.schema, path),
+                    Type::Plain(_, shape) => shape.has_text_at(path, 0),
+                }
+                .err()?;
                 Some(Mismatch { at, found: found.clone(), cause: Cause::Field(slot, error) })
             }
         };

@@ -1,127 +1,164 @@
-//! Generates a service's chain: one monomorphic function for each of its arms.
+//! Generates a service's chain: one monomorphic function for each arm, and one more after each split.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::avro::Collector;
-use super::passes::{self, Effect, Pass, Passes};
+use super::passes::{self, Effect, Member, Pass, Segment};
 use super::variant;
-use crate::plan::{Arm, Chain};
+use crate::plan::Chain;
 
 pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStream {
-    let mut buffers = 0;
-    let mut functions = Vec::new();
-    let mut calls = Vec::new();
+    let mut items = TokenStream::new();
+    let (mut members, mut calls) = (Vec::new(), Vec::new());
     for arm in &chain.arms {
-        let function = format_ident!("take_{}", arm.input.value_type().name().to_lowercase());
-        let (body, buffers_used) = body(arm, passes::lower(chain, arm, avro));
-        buffers = buffers.max(buffers_used);
-        functions.push(quote! {
-            #[inline]
-            fn #function(&mut self, input: Input<'_>, rows: &mut Rows) -> Result<(), Fault> {
-                #body
-            }
+        let (input, output) = (arm.input.value_type(), variant("ValueType", arm.output().value_type()));
+        let segments = passes::lower(chain, arm, avro);
+        let segment_name = |index: usize| format_ident!("{name}{}{index}", format!("{input:?}"));
+        let count = segments.len();
+        for (index, segment) in segments.into_iter().enumerate() {
+            let next = (index + 1 < count).then(|| segment_name(index + 1));
+            items.extend(segment_items(&segment_name(index), segment, next, &output));
+        }
+        let member = format_ident!("{}", input.name().to_lowercase());
+        let input = variant("ValueType", input);
+        calls.push(quote! {
+            (#input, Some(value)) => self.#member.take(input, value, rows),
+            (#input, None) => Ok(rows.commit_null(#output)),
         });
-        let input = variant("ValueType", arm.input.value_type());
-        calls.push(quote!(#input => self.#function(input, rows),));
+        members.push(part(member, &segment_name(0)));
     }
-    let buffers: Vec<_> = (0..buffers).map(buffer).collect();
+    let definition = definition(name, &members);
     quote! {
-        pub struct #name {
-            limits: Limits,
-            scratch: Scratch,
-            source_scratch: Scratch,
-            field: Vec<u8>,
-            #(#buffers: Vec<u8>,)*
-        }
-
-        impl #name {
-            pub fn boxed(limits: Limits) -> Box<dyn Chain> {
-                Box::new(Self {
-                    limits,
-                    scratch: Scratch::new(limits),
-                    source_scratch: Scratch::new(limits),
-                    field: Vec::new(),
-                    #(#buffers: Vec::new(),)*
-                })
-            }
-
-            #(#functions)*
-        }
+        #definition
 
         impl Chain for #name {
             #[inline]
             fn convert(&mut self, input: Input<'_>, rows: &mut Rows) -> Result<(), Fault> {
-                match input.value_type {
+                match (input.value_type, input.value) {
                     #(#calls)*
                     _ => Err(input.not_taken()),
                 }
             }
         }
+
+        #items
     }
 }
 
-fn buffer(index: usize) -> Ident {
-    format_ident!("buffer_{index}")
+fn part(name: Ident, kind: &Ident) -> Member {
+    Member { name, kind: quote!(#kind), initial: quote!(#kind::new(limits, settings)) }
 }
 
-/// An arm's statements, and the number of buffers that they use.
-fn body(arm: &Arm, Passes { list: passes, fields }: Passes) -> (TokenStream, usize) {
+fn definition(name: &Ident, members: &[Member]) -> TokenStream {
+    let fields = members.iter().map(|Member { name, kind, .. }| quote!(#name: #kind));
+    let initials = members.iter().map(|Member { name, initial, .. }| quote!(#name: #initial));
+    quote! {
+        pub struct #name {
+            #(#fields,)*
+        }
+
+        impl #name {
+            pub fn new(limits: Limits, settings: &[String]) -> Self {
+                Self { #(#initials,)* }
+            }
+        }
+    }
+}
+
+fn segment_items(name: &Ident, segment: Segment, next: Option<Ident>, output: &TokenStream) -> TokenStream {
+    let Segment { passes, mut members, fields } = segment;
     // The last pass that makes a new value writes it straight into the row.
     let last_change = passes.iter().rposition(|pass| pass.effect != Effect::Check);
-    let into_row = last_change.filter(|last| passes[*last].effect == Effect::Write);
-    let mut buffers = 0;
-    let mut statements = Vec::new();
-    for (index, Pass { stage, effect, code }) in passes.iter().enumerate() {
-        statements.push(match effect {
-            Effect::Check => quote! { #code.at(#stage)?; },
-            Effect::Give => quote! { let value = #code.at(#stage)?; },
-            Effect::Write if into_row == Some(index) => quote! {
-                let out = rows.out();
-                #code.at(#stage)?;
-                let value = rows.pending();
-            },
-            Effect::Write => {
-                let buffer = buffer(buffers);
-                buffers += 1;
-                quote! {
-                    let out = &mut self.#buffer;
-                    out.clear();
-                    #code.at(#stage)?;
-                    let value = out.as_slice();
-                }
-            }
-        });
-    }
-    let (passes_before, fields) = fields.unwrap_or_default();
-    let is_in_row = into_row.is_some_and(|index| index < passes_before);
-    if !is_in_row && !fields.is_empty() {
-        statements.insert(passes_before, quote! { let structured = value; });
-    }
-    let from_row = is_in_row.then(|| quote! { let structured = rows.pending(); });
-    let copy = into_row.is_none().then(|| quote! { rows.out().extend_from_slice(value); });
-    let fields = fields.iter().map(|code| {
-        quote! {
-            #from_row
-            let out = &mut self.field;
-            out.clear();
-            #code.at(Stage::Sink)?;
-            rows.push_field(out);
+    let into_row = last_change.filter(|last| next.is_none() && passes[*last].effect == Effect::Write);
+    let mut statements: Vec<_> = passes
+        .iter()
+        .enumerate()
+        .map(|(index, pass)| statement(pass, into_row == Some(index), &mut members))
+        .collect();
+    let end = match next {
+        Some(next) => {
+            members.push(part(format_ident!("next"), &next));
+            TokenStream::new()
         }
-    });
-    let output = variant("ValueType", arm.output().value_type());
-    let body = quote! {
-        let Some(value) = input.value else {
-            rows.commit_null(#output);
-            return Ok(());
-        };
-        let scratch = &mut self.scratch;
-        #(#statements)*
-        self.limits.check_size(value.len()).at(Stage::Sink)?;
-        #copy
-        #(#fields)*
-        rows.commit(#output);
-        Ok(())
+        None => {
+            let (passes_before, fields) = fields.unwrap_or_default();
+            let is_in_row = into_row.is_some_and(|index| index < passes_before);
+            if !is_in_row && !fields.is_empty() {
+                statements.insert(passes_before, quote! { let structured = value; });
+            }
+            let copy = into_row.is_none().then(|| quote! { rows.out().extend_from_slice(value); });
+            let fields = field_statements(&fields, is_in_row, &mut members);
+            quote! {
+                scratch.limits().check_size(value.len()).at(Stage::Sink)?;
+                #copy
+                #fields
+                rows.commit(#output);
+            }
+        }
     };
-    (body, buffers)
+    members.push(Member {
+        name: format_ident!("scratch"),
+        kind: quote!(Scratch),
+        initial: quote!(Scratch::new(limits)),
+    });
+    let definition = definition(name, &members);
+    quote! {
+        #definition
+
+        impl #name {
+            #[inline]
+            fn take(&mut self, input: Input<'_>, value: &[u8], rows: &mut Rows) -> Result<(), Fault> {
+                let scratch = &mut self.scratch;
+                #(#statements)*
+                #end
+                Ok(())
+            }
+        }
+    }
+}
+
+fn add_buffer(members: &mut Vec<Member>) -> Ident {
+    Member::add(members, "buffer", quote!(Vec<u8>), quote!(Vec::new()))
+}
+
+fn statement(
+    Pass { stage, effect, code }: &Pass,
+    writes_row: bool,
+    members: &mut Vec<Member>,
+) -> TokenStream {
+    match effect {
+        Effect::Check => quote! { #code.at(#stage)?; },
+        Effect::Give => quote! { let value = #code.at(#stage)?; },
+        Effect::Bind => code.clone(),
+        Effect::Write if writes_row => quote! {
+            let out = rows.out();
+            #code.at(#stage)?;
+            let value = rows.pending();
+        },
+        Effect::Write => {
+            let buffer = add_buffer(members);
+            quote! {
+                let out = &mut self.#buffer;
+                out.clear();
+                #code.at(#stage)?;
+                let value = out.as_slice();
+            }
+        }
+    }
+}
+
+fn field_statements(fields: &[TokenStream], is_in_row: bool, members: &mut Vec<Member>) -> TokenStream {
+    if fields.is_empty() {
+        return TokenStream::new();
+    }
+    let buffer = add_buffer(members);
+    let from_row = is_in_row.then(|| quote! { let structured = rows.pending(); });
+    quote! {#(
+        #from_row
+        let out = &mut self.#buffer;
+        out.clear();
+        #fields.at(Stage::Sink)?;
+        rows.push_field(out);
+    )*}
 }

@@ -4,14 +4,24 @@ pub mod avro;
 mod chain;
 mod passes;
 
+use std::path::Path;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::plan::Plan;
+use crate::plan::{CustomCode, Plan};
 
 impl Plan {
+    /// The path of `converters.rs`, and its text in a form that `include!` takes.
+    pub fn converters(&self) -> Option<(&Path, &str)> {
+        self.custom.as_ref().map(|custom| (custom.path.as_path(), custom.file.includable_text.as_str()))
+    }
+
     /// Items among which is `DEPLOYMENT`, a `gateway_runtime::Deployment`.
-    pub fn generate(&self) -> TokenStream {
+    ///
+    /// `converters` is where [`Plan::converters`] has been saved, as `include!` takes it.
+    pub fn generate(&self, converters: &str) -> TokenStream {
+        let custom = self.custom.as_ref().map(|custom| custom_modules(custom, converters));
         let mut avro = avro::Collector::default();
         let names: Vec<_> = (0..self.chains.len()).map(|index| format_ident!("Chain{index}")).collect();
         let chains: TokenStream = self
@@ -32,9 +42,11 @@ impl Plan {
         quote! {
             pub static DEPLOYMENT: ::gateway_runtime::Deployment = ::gateway_runtime::Deployment {
                 manifest: #manifest,
-                chains: &[#(generated::#names::boxed),*],
+                chains: &[#(|limits, settings| Box::new(generated::#names::new(limits, settings))),*],
                 samples: if ::gateway_runtime::features::DEV { Some(#samples) } else { None },
             };
+
+            #custom
 
             // One shape of code serves every chain, so each leaves some of it unused.
             #[allow(unused, clippy::all)]
@@ -45,12 +57,42 @@ impl Plan {
                 use codec::rows::Rows;
                 use codec::scalar::Number;
                 use codec::wire::{self, Form};
-                use codec::{Limits, ValueType, json, object, scalar};
+                use codec::{Limits, ValueType, csv, json, object, scalar, split, xml};
 
                 #(#feature_checks)*
                 #chains
                 #avro
             }
+        }
+    }
+}
+
+/// `converters.rs`, with the names that it may use without importing them.
+fn custom_modules(custom: &CustomCode, path: &str) -> TokenStream {
+    let attributes: TokenStream = custom.file.inner_attributes.parse().unwrap_or_default();
+    let records = custom.records.as_ref().map(avro::Records::items);
+    quote! {
+        #[cfg(panic = "abort")]
+        compile_error!("a panic in `converters.rs` must fail only its message, so `panic = \"abort\"` is refused");
+
+        #[allow(unused, clippy::all)]
+        pub mod schemas {
+            use ::gateway_runtime::codec;
+            #records
+        }
+
+        #[allow(unused_imports)]
+        mod prelude {
+            pub use ::gateway_runtime::codec::custom::{Metadata, Uuid, Xml};
+            pub use super::schemas;
+        }
+
+        #[allow(dead_code)]
+        pub mod converters {
+            #attributes
+            #[allow(unused_imports)]
+            use super::prelude::*;
+            include!(#path);
         }
     }
 }

@@ -5,18 +5,23 @@
 
 mod connections;
 mod converters;
+mod custom;
+mod dependencies;
 mod diffusion;
 mod kafka;
+mod records;
 mod schemas;
 mod settings;
-mod stream;
+pub mod stream;
 pub mod templates;
 mod vendor;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use gateway_codec::Limits;
 
+use crate::custom::ConvertersFile;
 use crate::deployment::is_for_other_tools;
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::{Content, Node};
@@ -40,6 +45,9 @@ pub struct Context {
     /// The deployment's folder.
     folder: PathBuf,
     schemas: schemas::Loaded,
+    converters_file: Key<Rc<ConvertersFile>>,
+    /// Read when `converters.rs` first needs them.
+    records: Option<records::Catalogue>,
     secret_variables: settings::SecretVariables,
 }
 
@@ -54,7 +62,15 @@ fn optional<T, U>(key: &Key<T>, lower: impl FnOnce(&Spanned<T>) -> Option<U>) ->
 impl Context {
     pub fn new(files: Files, folder: PathBuf) -> Self {
         let (diagnostics, schemas, secret_variables) = Default::default();
-        Self { files, diagnostics, folder, schemas, secret_variables }
+        Self {
+            files,
+            diagnostics,
+            folder,
+            schemas,
+            converters_file: Key::Absent,
+            records: None,
+            secret_variables,
+        }
     }
 
     fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
@@ -68,6 +84,7 @@ impl Context {
         }
         let deployment = Deployment::from_node(&root, &mut self.diagnostics)?;
         vendor::check_deployment(&deployment.vendor, &mut self.diagnostics);
+        self.converters_file = self.read_converters_file();
         let connections = self.connections(&deployment);
         let limits = self.limits(&deployment.limits, Limits::default());
         if deployment.services.optional()?.is_none_or(|services| services.0.is_empty()) {
@@ -81,6 +98,7 @@ impl Context {
             .map(|service| self.service(service, &connections, limits, &mut names));
         Some(Draft {
             services: services.collect(),
+            custom: self.custom_code(&deployment.dependencies),
             id: deployment.id.value().map_or(DEFAULT_ID, String::as_str).to_owned(),
         })
     }
@@ -103,10 +121,14 @@ impl Context {
         let mut templates = Templates::new(source.as_ref());
         let sink = service.to.required("to", written.span, &mut self.diagnostics);
         let sink = sink.map(|sink| self.sink(&name, sink, connections, &mut templates));
+        let mut settings = Vec::new();
+        let converters = self
+            .converters(&service.converters, &mut custom::Site { service: &name, settings: &mut settings });
         DraftService {
             name,
             source,
-            converters: self.converters(&service.converters),
+            converters,
+            settings,
             sink,
             fields: templates.fields,
             on_error: service.on_error.value().copied().unwrap_or_default(),
@@ -118,6 +140,7 @@ impl Context {
         let scope = format!("{service} source");
         match &source.value {
             SourceKind::Diffusion(given) => self.diffusion_source(&scope, source.span, given, connections),
+            SourceKind::File(given) => self.file_source(source.span, given),
             SourceKind::Stdin(given) => self.stdin_source(source.span, given),
         }
     }
@@ -131,6 +154,7 @@ impl Context {
     ) -> SinkEnd {
         let scope = format!("{service} sink");
         match &sink.value {
+            SinkKind::File(given) => self.file_sink(sink.span, given, templates),
             SinkKind::Kafka(given) => self.kafka_sink(&scope, sink.span, given, connections, templates),
             SinkKind::Stdout(given) => stream::stdout_sink(sink.span, given),
         }

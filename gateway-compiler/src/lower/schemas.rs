@@ -1,6 +1,6 @@
 //! Finds and reads schema files, each once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,13 +10,20 @@ use serde_json::Value;
 use super::{Context, Outcome};
 use crate::diagnostics::{Diagnostic, nearest};
 use crate::document::{Node, json_error, parse_json};
-use crate::files::{Spanned, list_folder};
+use crate::files::{Span, Spanned, list_folder};
 use crate::types::SchemaFile;
 
 #[derive(Debug, Default)]
 pub struct Loaded {
-    schemas: HashMap<PathBuf, Option<Rc<SchemaFile>>>,
+    schemas: BTreeMap<PathBuf, Option<Rc<SchemaFile>>>,
     documents: HashMap<PathBuf, Outcome<Document>>,
+}
+
+impl Loaded {
+    /// Of the schemas that the pipelines have named so far.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.schemas.keys().cloned().collect()
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -29,11 +36,16 @@ impl Context {
     pub(super) fn schema(&mut self, written: &Spanned<String>) -> Option<Rc<SchemaFile>> {
         let found = self.find_schema(written);
         let path = self.diagnostics.keep(found)?;
-        if !self.schemas.schemas.contains_key(&path) {
-            let schema = self.read_schema(&path, written);
-            self.schemas.schemas.insert(path.clone(), schema);
+        self.schema_at(&path, Some(written.span))
+    }
+
+    /// `used_at` is where a pipeline names the file.
+    pub(super) fn schema_at(&mut self, path: &Path, used_at: Option<Span>) -> Option<Rc<SchemaFile>> {
+        if !self.schemas.schemas.contains_key(path) {
+            let schema = self.read_schema(path, used_at);
+            self.schemas.schemas.insert(path.to_owned(), schema);
         }
-        self.schemas.schemas[&path].clone()
+        self.schemas.schemas[path].clone()
     }
 
     fn find_schema(&self, written: &Spanned<String>) -> Outcome<PathBuf> {
@@ -75,10 +87,11 @@ impl Context {
         }
     }
 
-    fn read_schema(&mut self, path: &Path, written: &Spanned<String>) -> Option<Rc<SchemaFile>> {
+    fn read_schema(&mut self, path: &Path, used_at: Option<Span>) -> Option<Rc<SchemaFile>> {
+        let with_use =
+            |error: Diagnostic| used_at.into_iter().fold(error, |error, span| error.label(span, "used here"));
         let root = self.schema_document(path);
-        let mut documents =
-            vec![self.diagnostics.keep(root.map_err(|error| error.label(written.span, "used here")))?];
+        let mut documents = vec![self.diagnostics.keep(root.map_err(with_use))?];
         let parse = |documents: &[Document]| {
             let values: Vec<Value> = documents.iter().map(|document| document.value.clone()).collect();
             Schema::parse(&values, Strictness::Strict)
@@ -105,7 +118,7 @@ impl Context {
         let place = |problem: &Problem| documents[problem.place.document].locate(&problem.place.pointer);
         for problem in &errors {
             let error = Diagnostic::error(format!("invalid schema: {}", problem.message));
-            self.diagnostics.push(error.label(place(problem), "").label(written.span, "used here"));
+            self.diagnostics.push(with_use(error.label(place(problem), "")));
         }
         for problem in &warnings {
             self.diagnostics.push(Diagnostic::warning(&problem.message).label(place(problem), ""));
@@ -119,9 +132,7 @@ impl Context {
     fn schema_document(&mut self, path: &Path) -> Outcome<Document> {
         let Self { schemas, files, diagnostics, .. } = self;
         let read = || {
-            let file = files.load(path).map_err(|reason| {
-                Diagnostic::error(format!("cannot read `{}`: {reason}", files.name_of(path)))
-            })?;
+            let file = files.load(path)?;
             let text = &files.get(file).text;
             let mut places = parse_json(file, text)?;
             places.drop_repeated_keys(diagnostics);
@@ -133,7 +144,7 @@ impl Context {
 }
 
 /// The schemas beside the pipeline files, and all below `schemas/`.
-fn schemas_in(deployment: &Path) -> Vec<PathBuf> {
+pub fn schemas_in(deployment: &Path) -> Vec<PathBuf> {
     let below = walkdir::WalkDir::new(deployment.join("schemas")).sort_by_file_name().into_iter().flatten();
     let folders = below.filter(|entry| entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
     let folders = std::iter::once(deployment.to_owned()).chain(folders);

@@ -1,35 +1,88 @@
-//! Lowers standard input and output.
+//! Lowers the ends that are streams of bytes: standard input and output, and files.
+
+use std::path::{Component, Path};
 
 use gateway_codec::ValueType;
 use gateway_codec::template::Part;
 use gateway_codec::wire::Form;
-use gateway_manifest::{Sink, Source, StdinSource, StdoutSink};
+use gateway_manifest::{FileSink, FileSource, Setting, Sink, Source};
 
-use super::Context;
-use super::templates::Supplies;
+use super::templates::{Supplies, Templates};
+use super::{Context, optional};
 use crate::diagnostics::Diagnostic;
-use crate::files::Span;
+use crate::files::{Span, Spanned};
 use crate::plan::{SinkEnd, SourceEnd};
 use crate::syntax::Key;
 use crate::syntax::ends::{self, JsonEncoding};
 use crate::types::Type;
 
 impl Context {
-    pub(super) fn stdin_source(&mut self, span: Span, given: &ends::StdinSource) -> SourceEnd {
-        let cbor = cbor_key(&given.encoding);
-        let value_type = self.stream_type(span, given);
-        SourceEnd {
-            span: given.value_type.span().unwrap_or(span),
-            form: form(cbor),
-            manifest: value_type.as_ref().map(|value_type| {
-                Source::Stdin(StdinSource { value_type: value_type.value_type(), cbor: cbor.is_some() })
-            }),
-            types: value_type.into_iter().collect(),
-            supplies: Supplies { connector: "stdin", tokens: &[Part::Offset], has_headers: false },
+    pub(super) fn stdin_source(&mut self, span: Span, given: &ends::StreamSource) -> SourceEnd {
+        let supplies = Supplies { connector: "stdin", tokens: &[Part::Offset], has_headers: false };
+        self.stream_source(span, given, supplies, Some(Source::Stdin))
+    }
+
+    pub(super) fn file_source(&mut self, span: Span, given: &ends::FileSource) -> SourceEnd {
+        let path =
+            given.path.required("path", span, &mut self.diagnostics).and_then(|path| self.file_path(path));
+        let pattern = optional(&given.pattern, |pattern| self.file_pattern(pattern));
+        let move_to = optional(&given.move_to, |folder| self.file_path(folder));
+        if let (Some(path), Some(Some(folder)), Some(key)) = (&path, &move_to, given.move_to.span())
+            && is_same_path(&path.text(), &folder.text())
+        {
+            self.diagnostics.push(
+                Diagnostic::error(
+                    "finished files would be moved into the folder that is read: that is a loop",
+                )
+                .label(key, ""),
+            );
+        }
+        let manifest =
+            || Some(Source::File(FileSource { path: path?, pattern: pattern?, move_to: move_to? }));
+        let supplies =
+            Supplies { connector: "file", tokens: &[Part::Topic, Part::Offset], has_headers: false };
+        self.stream_source(span, &given.stream, supplies, manifest())
+    }
+
+    fn file_path(&mut self, path: &Spanned<String>) -> Option<Setting> {
+        match path.is_empty() {
+            true => self.refuse(Diagnostic::error("a path cannot be empty").label(path.span, "")),
+            false => self.setting(path),
         }
     }
 
-    fn stream_type(&mut self, span: Span, given: &ends::StdinSource) -> Option<Type> {
+    fn file_pattern(&mut self, text: &Spanned<String>) -> Option<Setting> {
+        let pattern = self.setting(text)?;
+        let problem = match pattern.0.as_literal() {
+            Some(literal) if literal.contains('/') => "it matches a file's name, so it cannot hold `/`",
+            Some(literal) if literal.starts_with(".*") || literal.contains("\\.") => {
+                "it is a glob, such as `*.csv`, not a regular expression"
+            }
+            literal => match literal.map(|literal| glob::Pattern::new(&literal)) {
+                Some(Err(error)) => error.msg,
+                _ => return Some(pattern),
+            },
+        };
+        self.refuse(Diagnostic::error(format!("invalid pattern: {problem}")).label(text.span, ""))
+    }
+
+    fn stream_source(
+        &mut self,
+        span: Span,
+        given: &ends::StreamSource,
+        supplies: Supplies,
+        manifest: Option<Source>,
+    ) -> SourceEnd {
+        SourceEnd {
+            span: given.value_type.span().unwrap_or(span),
+            form: form(cbor_key(&given.encoding)),
+            types: self.stream_type(span, given).into_iter().collect(),
+            supplies,
+            manifest,
+        }
+    }
+
+    fn stream_type(&mut self, span: Span, given: &ends::StreamSource) -> Option<Type> {
         let value_type = given.value_type.required("valueType", span, &mut self.diagnostics)?;
         let needless = |key: Span, name: &str, only: ValueType| {
             Diagnostic::error(format!("`{name}` is only for {only}"))
@@ -52,17 +105,36 @@ impl Context {
             (found, ..) => Some(Type::plain(found)),
         }
     }
+
+    pub(super) fn file_sink(
+        &mut self,
+        span: Span,
+        given: &ends::FileSink,
+        templates: &mut Templates,
+    ) -> SinkEnd {
+        let path = given.path.required("path", span, &mut self.diagnostics).and_then(|text| {
+            if text.is_empty() || text.ends_with('/') {
+                return self
+                    .refuse(Diagnostic::error("a `file` sink's path names a file").label(text.span, ""));
+            }
+            self.template(text, templates)
+        });
+        stream_sink(
+            given.path.span().unwrap_or(span),
+            &given.stream,
+            path.map(|path| Sink::File(FileSink { path })),
+        )
+    }
 }
 
-pub fn stdout_sink(span: Span, given: &ends::StdoutSink) -> SinkEnd {
+pub fn stdout_sink(span: Span, given: &ends::StreamSink) -> SinkEnd {
+    stream_sink(span, given, Some(Sink::Stdout))
+}
+
+fn stream_sink(span: Span, given: &ends::StreamSink, manifest: Option<Sink>) -> SinkEnd {
     let cbor = cbor_key(&given.encoding);
-    SinkEnd {
-        span,
-        form: form(cbor),
-        wanted: cbor.map_or(Key::Absent, |key| key.wrap(ValueType::Json).into()),
-        lacks_registry: false,
-        manifest: Some(Sink::Stdout(StdoutSink { cbor: cbor.is_some() })),
-    }
+    let wanted = cbor.map_or(Key::Absent, |key| key.wrap(ValueType::Json).into());
+    SinkEnd { span, form: form(cbor), wanted, lacks_registry: false, manifest }
 }
 
 /// The place of `encoding: CBOR`, if it is set.
@@ -73,4 +145,9 @@ fn cbor_key(encoding: &Key<JsonEncoding>) -> Option<Span> {
 /// JSON as CBOR is the form that Diffusion uses.
 fn form(cbor: Option<Span>) -> Form {
     if cbor.is_some() { Form::Diffusion } else { Form::Text }
+}
+
+pub fn is_same_path(a: &str, b: &str) -> bool {
+    let parts = |path| Path::new(path).components().filter(|part| *part != Component::CurDir);
+    parts(a).eq(parts(b))
 }

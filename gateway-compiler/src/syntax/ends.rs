@@ -17,23 +17,27 @@ pub type Sink = Spanned<SinkKind>;
 #[derive(Debug, Clone)]
 pub enum SourceKind {
     Diffusion(Box<DiffusionSource>),
-    Stdin(Box<StdinSource>),
+    File(Box<FileSource>),
+    Stdin(Box<StreamSource>),
 }
 
 #[derive(Debug, Clone)]
 pub enum SinkKind {
+    File(Box<FileSink>),
     Kafka(Box<KafkaSink>),
-    Stdout(Box<StdoutSink>),
+    Stdout(Box<StreamSink>),
 }
 
 type Reader<T> = fn(&Node, &mut Diagnostics) -> Option<T>;
 
 const SOURCES: &[(&str, Reader<SourceKind>)] = &[
     ("diffusion", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Diffusion)),
+    ("file", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::File)),
     ("stdin", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Stdin)),
 ];
 
 const SINKS: &[(&str, Reader<SinkKind>)] = &[
+    ("file", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::File)),
     ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Kafka)),
     ("stdout", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Stdout)),
 ];
@@ -90,7 +94,20 @@ section! {
 }
 
 section! {
-    struct StdinSource {
+    struct FileSource {
+        /// A file, or a folder to watch.
+        "path" => path: String,
+        /// A glob for the names of a watched folder's files, such as `*.csv`.
+        "pattern" => pattern: String,
+        /// The folder that finished files are moved to.
+        "moveTo" => move_to: String,
+    } with {
+        stream: StreamSource,
+    }
+}
+
+section! {
+    struct StreamSource {
         "valueType" => value_type: ValueType,
         /// The schema of an AVRO value.
         "schemaFilePath" => schema_file_path: String,
@@ -118,7 +135,16 @@ section! {
 }
 
 section! {
-    struct StdoutSink {
+    struct FileSink {
+        /// A template.
+        "path" => path: String,
+    } with {
+        stream: StreamSink,
+    }
+}
+
+section! {
+    struct StreamSink {
         /// How a JSON value is written.
         "encoding" => encoding: JsonEncoding,
     }

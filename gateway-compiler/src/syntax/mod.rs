@@ -10,7 +10,7 @@ pub mod vendor;
 use gateway_manifest::OnError;
 
 pub(crate) use section::section;
-pub use section::{Entries, FromNode, Key, Section, missing};
+pub use section::{Entries, FromNode, Key, Section, entries_of, missing};
 pub use values::{CommaList, List, Map, choose};
 
 use crate::diagnostics::Diagnostics;
@@ -31,6 +31,8 @@ section! {
         "services" => services: List<Service>,
         /// The limits of every service that has none of its own.
         "limits" => limits: Limits,
+        /// The crates that `converters.rs` uses, besides `serde` and `serde_json`.
+        "dependencies" => dependencies: Map<Dependency>,
     } with {
         vendor: vendor::Deployment,
     }
@@ -90,6 +92,34 @@ impl FromNode for Converter {
                 parameters: Key::Absent,
             })),
             _ => NamedConverter::from_node(node, diagnostics).map(Self),
+        }
+    }
+}
+
+section! {
+    struct DetailedDependency {
+        "version" => version: String,
+        "features" => features: List<String>,
+        "default-features" | "defaultFeatures" => default_features: bool,
+        /// A crate's folder.
+        "path" => path: String,
+        "git" => git: String,
+        "rev" | "tag" => rev: String,
+    }
+}
+
+/// As in Cargo, a dependency may be written as its bare version.
+#[derive(Debug, Clone)]
+pub struct Dependency(pub DetailedDependency);
+
+impl FromNode for Dependency {
+    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
+        match &node.content {
+            Content::Scalar(version) => Some(Self(DetailedDependency {
+                version: node.span.wrap(version.clone()).into(),
+                ..Default::default()
+            })),
+            _ => DetailedDependency::from_node(node, diagnostics).map(Self),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The parameters of the built-in converters.
 
-use super::{FromNode, choose, section};
-use crate::diagnostics::Diagnostics;
+use super::{FromNode, List, choose, section};
+use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::Node;
 
 section! {
@@ -68,5 +68,53 @@ pub enum LogicalTypes {
 impl FromNode for LogicalTypes {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         choose(node, &[("STORED", Self::Stored), ("ISO", Self::Iso)], diagnostics)
+    }
+}
+
+section! {
+    struct CsvToJson {
+        /// The columns' names, where the text has no header. An empty list gives rows as arrays.
+        "headers" => headers: List<String>,
+        /// Without it, the first row decides among comma, semicolon and tab.
+        "delimiter" => delimiter: Delimiter,
+        /// Rows above the table, such as a title. Blank ones do not count.
+        "skipRows" => skip_rows: usize,
+    }
+}
+
+section! {
+    struct JsonToCsv {
+        /// The columns, which are also written as the first row.
+        "headers" => headers: List<String>,
+        /// Skips a field that `headers` lacks, where otherwise the message fails.
+        "ignoreUnknownJsonFields" => ignore_unknown_fields: bool,
+        "delimiter" => delimiter: Delimiter,
+        /// Puts `'` before text that a spreadsheet would run. By default, for files and standard output.
+        "escapeFormulas" => escape_formulas: bool,
+    }
+}
+
+section! {
+    struct XmlToJson {
+        /// The elements that may repeat, each as its name or as its path below the root.
+        "arrays" => arrays: List<String>,
+        "attributePrefix" => attribute_prefix: String,
+        /// The key for the text of an element that also has attributes or children.
+        "textKey" => text_key: String,
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Delimiter(pub u8);
+
+impl FromNode for Delimiter {
+    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
+        let delimiter = match String::from_node(node, diagnostics)?.as_bytes() {
+            b"\\t" | b"tab" | b"TAB" => Ok(Self(b'\t')),
+            [byte] if !b"\"\r\n".contains(byte) => Ok(Self(*byte)),
+            _ => Err(Diagnostic::error("a delimiter is `TAB`, or one ASCII character other than a quote")
+                .label(node.span, "")),
+        };
+        diagnostics.keep(delimiter)
     }
 }

@@ -2,7 +2,9 @@
 
 mod chains;
 mod connections;
+mod custom;
 mod files;
 mod secrets;
+mod shapes;
 mod support;
 mod vendor;

@@ -21,7 +21,7 @@ services:
     assert_eq!(compiled.warnings.len(), 5, "{:#?}", compiled.errors);
     assert!(!compiled.warnings.concat().contains("hunter2"), "{}", compiled.warnings.concat());
     let plan = compiled.plan.unwrap();
-    assert!(!plan.generate().to_string().contains("hunter2"));
+    assert!(!plan.generate("").to_string().contains("hunter2"));
     let variables = [
         "GATEWAY_DIFFUSION_PASSWORD",
         "GATEWAY_KAFKA_BASIC_AUTH_USER_INFO",

@@ -5,6 +5,7 @@
 mod decoder;
 mod encoder;
 mod field;
+mod records;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +16,7 @@ use proc_macro2::{Ident, Literal as Token, TokenStream};
 use quote::{format_ident, quote};
 
 pub use field::{PathError, check_path};
+pub use records::Records;
 
 use super::variant;
 
