@@ -39,7 +39,7 @@ impl Contender {
     pub fn ours(service: &str) -> Result<Self> {
         let manifest: Manifest = serde_json::from_str(DEPLOYMENT.manifest)?;
         let index = manifest.services.iter().position(|it| it.name == service).context("no such service")?;
-        let mut chain = DEPLOYMENT.chains[index](Limits::default());
+        let mut chain = DEPLOYMENT.chains[index](Limits::default(), &[]);
         let run = move |batch: &Batch, rows: &mut Rows| {
             chain.run(batch, rows);
             match rows.failures() {

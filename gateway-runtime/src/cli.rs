@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Parser;
+use gateway_codec::ValueType;
 use gateway_manifest::Source;
 use tracing::level_filters::LevelFilter;
 
@@ -37,6 +38,13 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Put one payload from standard input through a service's chain, to standard output
+    Convert {
+        service: String,
+        /// The payload's type, where the service takes several [default: the likeliest]
+        #[arg(long = "type", value_name = "TYPE", value_parser = |name: &str| ValueType::from_name(name).ok_or("not a type"))]
+        value_type: Option<ValueType>,
+    },
     /// Run on embedded servers, fed from samples/, and show what arrives at each sink
     #[cfg(feature = "dev")]
     Dev {
@@ -60,12 +68,20 @@ pub fn main(deployment: Deployment) -> ExitCode {
 /// Whether all went well, or why nothing could start.
 fn execute(deployment: Deployment, arguments: Arguments) -> anyhow::Result<bool> {
     let Arguments { services, log, options, command } = arguments;
-    logging::init(log.unwrap_or(if command.is_some() { LevelFilter::ERROR } else { LevelFilter::INFO }));
+    logging::init(log.unwrap_or(match command {
+        None => LevelFilter::INFO,
+        Some(Command::Convert { .. }) => LevelFilter::OFF,
+        #[cfg(feature = "dev")]
+        Some(Command::Dev { .. }) => LevelFilter::ERROR,
+    }));
     let runtime =
         tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
     // A task has a worker's deep stack, which the main thread lacks.
     let task = runtime.spawn(async move {
         match command {
+            Some(Command::Convert { service, value_type }) => {
+                crate::convert::run(deployment, service, value_type)
+            }
             None => run(deployment, &services, &options).await,
             #[cfg(feature = "dev")]
             Some(Command::Dev { keep }) => crate::dev::run(deployment, &services, options, keep).await,
@@ -78,7 +94,7 @@ fn execute(deployment: Deployment, arguments: Arguments) -> anyhow::Result<bool>
 
 async fn run(deployment: Deployment, names: &[String], options: &Options) -> anyhow::Result<bool> {
     let (manifest, chains) = settings::select(deployment, names)?;
-    let readers = manifest.services.iter().filter(|service| matches!(service.source, Source::Stdin(_)));
+    let readers = manifest.services.iter().filter(|service| matches!(service.source, Source::Stdin));
     let readers: Vec<_> = readers.map(|service| &service.name).collect();
     ensure!(readers.len() <= 1, "the services {readers:?} all read standard input: pick one with --service");
     let plans = manifest.resolve(settings::read)?.services;

@@ -8,6 +8,7 @@ use gateway_manifest as manifest;
 
 use crate::NewChain;
 use crate::dead_letter::DeadLetterFile;
+use crate::file::{FileSink, FileSource};
 use crate::settings::Options;
 use crate::spine::{Service, Sink, Source};
 use crate::stream::{Stdin, Stdout};
@@ -53,7 +54,7 @@ impl Connectors {
         let plan = &service.plan;
         let (has_paths, queue_bytes) = match plan.source {
             manifest::Source::Diffusion(_) => (true, self.options.queue_bytes.get()),
-            manifest::Source::Stdin(_) => (false, PATIENT_QUEUE_BYTES),
+            manifest::Source::File(_) | manifest::Source::Stdin => (false, PATIENT_QUEUE_BYTES),
         };
         // Under STOP one lane makes "after the failed message" mean something.
         let is_parallel = has_paths
@@ -75,9 +76,10 @@ impl Connectors {
             manifest::Source::Diffusion(settings) => self.sessions.source(service, settings),
             #[cfg(not(feature = "diffusion"))]
             manifest::Source::Diffusion(_) => anyhow::bail!("this binary lacks the feature `diffusion`"),
-            manifest::Source::Stdin(settings) => {
-                Ok(Box::new(Stdin { service: service.clone(), settings: settings.clone() }))
+            manifest::Source::File(settings) => {
+                Ok(Box::new(FileSource::new(service, settings, &self.options.data_dir)?))
             }
+            manifest::Source::Stdin => Ok(Box::new(Stdin(service.clone()))),
         }
     }
 }
@@ -88,8 +90,9 @@ fn sinks(service: &Arc<Service>, lanes: usize) -> anyhow::Result<Vec<Box<dyn Sin
         manifest::Sink::Kafka(settings) => crate::kafka::sinks(service, settings, lanes),
         #[cfg(not(feature = "kafka"))]
         manifest::Sink::Kafka(_) => anyhow::bail!("this binary lacks the feature `kafka`"),
-        manifest::Sink::Stdout(settings) => {
-            Ok((0..lanes).map(|_| Box::new(Stdout { cbor: settings.cbor }) as _).collect())
+        manifest::Sink::File(settings) => {
+            Ok((0..lanes).map(|_| Box::new(FileSink::new(service, settings)) as _).collect())
         }
+        manifest::Sink::Stdout => Ok((0..lanes).map(|_| Box::new(Stdout(service.clone())) as _).collect()),
     }
 }

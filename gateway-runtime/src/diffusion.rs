@@ -174,9 +174,9 @@ impl Subscriber for Receiver {
             value: update.value,
             value_type: TYPES[tag as usize % TYPES.len()].1,
             position: Position {
-                partition: None,
                 offset: event.map(|event| event.sequence as i64),
                 timestamp: event.map(|event| event.timestamp as i64),
+                ..Position::default()
             },
             ..Message::default()
         });

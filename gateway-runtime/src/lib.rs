@@ -3,11 +3,13 @@
 mod backoff;
 mod cli;
 mod connectors;
+mod convert;
 pub mod dead_letter;
 #[cfg(feature = "dev")]
 mod dev;
 #[cfg(feature = "diffusion")]
 mod diffusion;
+mod file;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod logging;
@@ -36,7 +38,8 @@ pub struct Deployment {
     pub samples: Option<&'static str>,
 }
 
-pub type NewChain = fn(Limits) -> Box<dyn Chain>;
+/// Takes the service's limits, and the values of its `settings`.
+pub type NewChain = fn(Limits, &[String]) -> Box<dyn Chain>;
 
 /// Which cargo features are on, so that `gateway!` can name one that is missing.
 pub mod features {

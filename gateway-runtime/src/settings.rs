@@ -8,12 +8,13 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use gateway_codec::template::Lookup;
 use gateway_manifest::Manifest;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{Deployment, NewChain};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Options {
-    /// The folder for dead letters
+    /// The folder for dead letters, and for how far files have been read
     #[arg(long, env = "GATEWAY_DATA_DIR", default_value = "gateway-data", value_name = "PATH")]
     pub data_dir: PathBuf,
     /// How long sinks may take to confirm what is in flight, once a service is ending
@@ -25,6 +26,19 @@ pub struct Options {
     /// Lanes for each service that can use several [default: the cores, shared among the services]
     #[arg(long, env = "GATEWAY_LANES", value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub lanes: Option<u16>,
+}
+
+/// What a service's files in the data folder are named, whatever its own name holds.
+pub fn file_stem(service: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    /// File systems allow 255 bytes.
+    const LONGEST: usize = 200;
+    let stem = utf8_percent_encode(service, ESCAPED).to_string();
+    if stem.len() <= LONGEST {
+        stem
+    } else {
+        format!("{}.{:08x}", &stem[..LONGEST], crc32fast::hash(service.as_bytes()))
+    }
 }
 
 /// The named services and their chains, or all of them if none is named.

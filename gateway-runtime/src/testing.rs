@@ -1,7 +1,8 @@
 //! What this crate's unit tests share.
 
+use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
-use gateway_manifest::{Arm, OnError, Service};
+use gateway_manifest::{Arm, Framing, OnError, Service, Sink};
 use serde_json::json;
 
 /// A service from Diffusion to standard output.
@@ -11,10 +12,16 @@ pub fn plan() -> Service {
     Service {
         name: "orders".into(),
         source: serde_json::from_value(json!({ "Diffusion": source })).unwrap(),
+        source_form: Form::Diffusion,
+        framing: Framing::Whole,
+        input_schema: None,
+        settings: Vec::new(),
+        csv_header: None,
+        sink_form: Form::Text,
         converters: vec!["$JSON_to_Avro".into()],
         arms: vec![Arm { input: ValueType::Bytes, output: ValueType::Bytes }],
         output_schema: None,
-        sink: serde_json::from_value(json!({ "Stdout": { "cbor": false } })).unwrap(),
+        sink: Sink::Stdout,
         on_error: OnError::DeadLetter,
         limits: Limits::default(),
     }

@@ -6,11 +6,8 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-/// File systems allow 255 bytes.
-const LONGEST_STEM: usize = 200;
+use crate::settings::file_stem;
 
 /// It is opened for each write, so that it can be moved away while the service runs.
 #[derive(Debug, Clone)]
@@ -23,7 +20,7 @@ impl DeadLetterFile {
     /// Makes the file if need be, which shows that it can be written.
     pub fn create(data_dir: &Path, service: &str) -> anyhow::Result<Self> {
         let folder = data_dir.join("dead-letters");
-        let file = Self { path: folder.join(file_name(service)), folder };
+        let file = Self { path: folder.join(file_stem(service) + ".jsonl"), folder };
         file.open().with_context(|| file.failure())?;
         Ok(file)
     }
@@ -70,15 +67,6 @@ impl DeadLetterFile {
 
     fn failure(&self) -> String {
         format!("cannot write dead letters to {:?} (under GATEWAY_DATA_DIR)", self.path)
-    }
-}
-
-fn file_name(service: &str) -> String {
-    let stem = utf8_percent_encode(service, ESCAPED).to_string();
-    if stem.len() <= LONGEST_STEM {
-        format!("{stem}.jsonl")
-    } else {
-        format!("{}.{:08x}.jsonl", &stem[..LONGEST_STEM], crc32fast::hash(service.as_bytes()))
     }
 }
 

@@ -13,7 +13,7 @@ use gateway_codec::message::{Headers, Message, Position};
 use gateway_codec::rows::Element;
 use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType, json};
-use gateway_manifest::{Service, Source};
+use gateway_manifest::Service;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -53,6 +53,8 @@ pub struct Letter {
     pub offset: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timestamp: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<u64>,
     pub key_type: ValueType,
     pub key: Option<Blob>,
     pub headers: Vec<Header>,
@@ -116,10 +118,9 @@ impl Letter {
 
     fn new(service: &Service, message: Message<'_>, casualty: &Casualty<'_>, time: String) -> Self {
         let form_of = |is_cbor| if is_cbor { Form::Diffusion } else { Form::Text };
-        let (value_type, form, value) = match (casualty.element, &service.source) {
-            (Some(element), _) => (ValueType::Json, form_of(element.is_cbor), Some(element.json)),
-            (None, Source::Diffusion(_)) => (message.value_type, Form::Diffusion, message.value),
-            (None, Source::Stdin(stdin)) => (message.value_type, form_of(stdin.cbor), message.value),
+        let (value_type, form, value) = match casualty.element {
+            Some(element) => (ValueType::Json, form_of(element.is_cbor), Some(element.json)),
+            None => (message.value_type, service.source_form, message.value),
         };
         let is_cbor = form == Form::Diffusion && value_type != ValueType::Bytes;
         let (stage, converter) = match casualty.fault.map(|fault| fault.stage) {
@@ -142,11 +143,12 @@ impl Letter {
             stage,
             converter,
             field: casualty.fault.map(|fault| fault.error.path()).filter(|path| !path.is_empty()),
-            reason: casualty.fault.map_or(UNDELIVERED, |fault| fault.error.reason()).to_owned(),
+            reason: casualty.fault.map_or(UNDELIVERED.to_owned(), |fault| fault.error.full_reason()),
             topic: message.topic.to_owned(),
             partition: message.position.partition,
             offset: message.position.offset,
             timestamp: message.position.timestamp,
+            row: message.position.row,
             key_type: message.key_type,
             key: message.key.map(Blob::new),
             headers: message.headers.iter().map(header).collect(),
@@ -188,7 +190,12 @@ impl Letter {
             headers: Headers::from_packed(headers),
             value: self.value.as_ref().map(Blob::bytes),
             value_type: self.value_type,
-            position: Position { partition: self.partition, offset: self.offset, timestamp: self.timestamp },
+            position: Position {
+                partition: self.partition,
+                offset: self.offset,
+                timestamp: self.timestamp,
+                row: self.row,
+            },
         }
     }
 }

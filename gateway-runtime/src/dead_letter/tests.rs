@@ -23,7 +23,7 @@ fn originals() -> Batch {
         headers: Headers::from_packed(&headers),
         value: Some(b"\xa1\x61a\x01"),
         value_type: ValueType::Json,
-        position: Position { partition: Some(3), offset: Some(7), timestamp: Some(1000) },
+        position: Position { partition: Some(3), offset: Some(7), timestamp: Some(1000), row: None },
     });
     batch.push(&Message {
         topic: "t",

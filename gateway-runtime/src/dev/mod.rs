@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use gateway_manifest::{Sink, Source};
+use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
 use crate::connectors::{Connectors, Wired};
@@ -24,7 +25,7 @@ use crate::spine::{Phase, Service};
 use crate::supervisor::{Signals, Supervisor};
 use crate::{Deployment, NewChain};
 use servers::Servers;
-use streams::{Printer, SampleSource};
+use streams::{Printer, SampleFiles};
 
 /// How long a service gets to deal with its samples.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -87,35 +88,47 @@ struct Demo {
 
 impl Demo {
     /// Starts one service, feeds it, and shows what came of that.
-    async fn play(&mut self, plan: gateway_manifest::Service, chain: NewChain) -> anyhow::Result<()> {
+    async fn play(&mut self, mut plan: gateway_manifest::Service, chain: NewChain) -> anyhow::Result<()> {
         show::heading(&plan);
         let folder = Path::new("samples").join(&plan.name);
-        let mut samples = match &self.samples {
-            Some(root) => samples::read(root, &plan).with_context(|| format!("cannot read {folder:?}"))?,
+        let files = match &self.samples {
+            Some(root) => {
+                samples::files_of(root, &plan.name).with_context(|| format!("cannot read {folder:?}"))?
+            }
             None => Vec::new(),
         };
-        if samples.is_empty() {
+        if files.is_empty() {
             show::note(format_args!("no samples in {folder:?}"));
         }
 
-        let Wired { service, mut source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
+        let is_stream = matches!(plan.source, Source::File(_) | Source::Stdin);
+        if is_stream {
+            // Its own path is never opened.
+            plan.source = Source::Stdin;
+        }
+        let Wired { service, source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
         let sinks = sinks.into_iter().map(|sink| match &service.plan.sink {
-            Sink::Stdout(settings) => Box::new(Printer { service: service.clone(), cbor: settings.cbor }),
+            Sink::File(_) | Sink::Stdout => Box::new(Printer(service.clone())),
             #[cfg(feature = "kafka")]
             Sink::Kafka(settings) => self.servers.kafka.tap(sink, settings),
             #[cfg(not(feature = "kafka"))]
             Sink::Kafka(_) => sink,
         });
-        let sinks = sinks.collect();
-        let mut expected = 0;
-        if let Source::Stdin(_) = service.plan.source {
-            samples.iter().for_each(show::sample);
-            expected += samples.len() as u64;
-            source = Box::new(SampleSource(std::mem::take(&mut samples)));
-        }
-        self.supervisor.start(Wired { service: service.clone(), source, sinks, queue_bytes });
+        let wired = Wired { service: service.clone(), source, sinks: sinks.collect(), queue_bytes };
         self.services.push((service.clone(), 0));
-        expected += self.servers.publish(&service, samples).await?;
+        let expected = if is_stream {
+            files.iter().for_each(|(name, contents)| show::file(name, contents));
+            let (done, all_read) = oneshot::channel();
+            self.supervisor.start(Wired {
+                source: Box::new(SampleFiles { service: service.clone(), files, done }),
+                ..wired
+            });
+            let _ = all_read.await;
+            0
+        } else {
+            self.supervisor.start(wired);
+            self.servers.publish(&service, samples::updates(&files, &service.plan)).await?
+        };
 
         let deadline = Instant::now() + PATIENCE;
         let counters = &service.counters;

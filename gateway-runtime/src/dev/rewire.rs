@@ -34,7 +34,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
                     source.selector = Setting::literal(EVERY_TOPIC);
                 }
             }
-            Source::Stdin(_) => {}
+            Source::File(_) | Source::Stdin => {}
         }
         match &mut service.sink {
             Sink::Kafka(sink) => {
@@ -44,7 +44,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
                 properties.insert("bootstrap.servers".into(), address("kafka"));
                 *registry = Some(Registry { url: address("registry"), user_info: None, ca: None });
             }
-            Sink::Stdout(_) => {}
+            Sink::File(_) | Sink::Stdout => {}
         }
     }
     let stand_in = |lookup: &Lookup| match lookup {

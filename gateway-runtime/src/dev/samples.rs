@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gateway_codec::wire::{self, Form};
 use gateway_codec::{ValueType, json};
-use gateway_manifest::{Service, Source};
+use gateway_manifest::Service;
 
 use super::show;
 
@@ -18,22 +18,28 @@ pub struct Sample {
     pub value: Vec<u8>,
 }
 
-/// In the order of the files' names. A file that cannot be used is named, and left out.
-pub fn read(root: &Path, service: &Service) -> io::Result<Vec<Sample>> {
+/// The name and contents of each of a service's sample files, in the order of their names.
+pub fn files_of(root: &Path, service: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
     // Looking the name up among the folders keeps it from being read as a path.
     let folders = if root.is_dir() { entries(root)? } else { Vec::new() };
-    let Some(folder) = folders.iter().find(|folder| folder.file_name() == Some(service.name.as_ref())) else {
+    let Some(folder) = folders.iter().find(|folder| folder.file_name() == Some(service.as_ref())) else {
         return Ok(Vec::new());
     };
-    let mut samples = Vec::new();
-    for file in files(folder)? {
-        let name = file.strip_prefix(folder).unwrap_or(&file);
-        match of_file(name, &fs::read(&file)?, service) {
-            Ok(found) => samples.extend(found),
-            Err(reason) => show::note(format_args!("left out {name:?}: {reason}")),
-        }
-    }
-    Ok(samples)
+    let read = |file: PathBuf| {
+        Ok((file.strip_prefix(folder).unwrap_or(&file).to_string_lossy().into_owned(), fs::read(&file)?))
+    };
+    files(folder)?.into_iter().map(read).collect()
+}
+
+/// The updates that those files hold for a server. A file that cannot be used is named, and left out.
+pub fn updates(files: &[(String, Vec<u8>)], service: &Service) -> Vec<Sample> {
+    let of_one = |(name, contents): &(String, Vec<u8>)| {
+        let found = of_file(Path::new(name), contents, service);
+        found
+            .inspect_err(|reason| show::note(format_args!("left out {name:?}: {reason}")))
+            .unwrap_or_default()
+    };
+    files.iter().flat_map(of_one).collect()
 }
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -57,10 +63,7 @@ fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn of_file(name: &Path, contents: &[u8], service: &Service) -> Result<Vec<Sample>, String> {
     let path = name.with_extension("").to_string_lossy().into_owned();
-    let form = match &service.source {
-        Source::Stdin(stdin) if !stdin.cbor => Form::Text,
-        _ => Form::Diffusion,
-    };
+    let form = service.source_form;
     let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let first_taken = |is_wanted: fn(ValueType) -> bool| {
         let mut taken = service.arms.iter().map(|arm| arm.input);
@@ -85,13 +88,9 @@ fn of_file(name: &Path, contents: &[u8], service: &Service) -> Result<Vec<Sample
     for (line, update) in (1..).zip(updates).filter(|(_, update)| !update.trim_ascii().is_empty()) {
         let update = update.strip_suffix(b"\r").unwrap_or(update);
         let mut value = Vec::new();
-        if form == Form::Text {
-            value.extend_from_slice(update);
-        } else {
-            wire::recode(value_type, Form::Text, form, update, &mut value, &mut scratch).map_err(
-                |error| if extension == "json" { error.to_string() } else { format!("line {line}: {error}") },
-            )?;
-        }
+        wire::recode(value_type, Form::Text, form, update, &mut value, &mut scratch).map_err(|error| {
+            if extension == "json" { error.to_string() } else { format!("line {line}: {error}") }
+        })?;
         samples.push(Sample { path: path.clone(), value_type, form, value });
     }
     Ok(samples)

@@ -17,11 +17,13 @@ const BYTES_SHOWN: usize = 32;
 pub fn heading(service: &Service) {
     let source = match &service.source {
         Source::Diffusion(source) => format!("Diffusion {}", source.selector.text()),
-        Source::Stdin(_) => "stdin".to_owned(),
+        Source::File(source) => format!("file {}", source.path.text()),
+        Source::Stdin => "stdin".to_owned(),
     };
     let sink = match &service.sink {
         Sink::Kafka(sink) => format!("Kafka {}", sink.topic),
-        Sink::Stdout(_) => "stdout".to_owned(),
+        Sink::File(sink) => format!("file {}", sink.path),
+        Sink::Stdout => "stdout".to_owned(),
     };
     let steps = [&[source][..], &service.converters, &[sink]].concat();
     line(format_args!("\n{}: {}", service.name, steps.join(" → ")));
@@ -30,6 +32,11 @@ pub fn heading(service: &Service) {
 pub fn sample(sample: &Sample) {
     let shown = value(Some(&sample.value), sample.value_type, sample.form, None);
     line(format_args!("  in    {}\n        {shown}", sample.path));
+}
+
+pub fn file(name: &str, contents: &[u8]) {
+    let shown = if str::from_utf8(contents).is_ok() { one_line(contents) } else { hexadecimal(contents) };
+    line(format_args!("  in    {name}\n        {shown}"));
 }
 
 pub fn arrival(place: &str, value: &str) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gateway_codec::Limits;
-use gateway_manifest::OnError;
+use gateway_manifest::{OnError, Setting};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
@@ -84,7 +84,8 @@ async fn convert(
     entries: &Entries,
     to_sink: mpsc::UnboundedSender<Shipment>,
 ) -> anyhow::Result<()> {
-    let new_chain = || (service.new_chain)(service.plan.limits);
+    let settings: Vec<String> = service.plan.settings.iter().map(Setting::text).collect();
+    let new_chain = || (service.new_chain)(service.plan.limits, &settings);
     let mut chain = new_chain();
     let window = Budget::new(WINDOW_BYTES);
     let stop = (service.plan.on_error == OnError::Stop).then(Stop::new);

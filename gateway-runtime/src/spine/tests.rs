@@ -78,7 +78,7 @@ impl Rig {
         plan.on_error = on_error;
         plan.limits.max_message_bytes = LONGEST_VALUE;
         let file = DeadLetterFile::create(data.path(), "s").unwrap();
-        let service = Arc::new(Service::new(plan, |_| Box::new(Picky), file));
+        let service = Arc::new(Service::new(plan, |_, _| Box::new(Picky), file));
         let (source, inlet) = std::sync::mpsc::channel();
         let (sink, shipments) = mpsc::unbounded_channel();
         let lanes = Lanes::start(&service, Box::new(Handover(source)), vec![Box::new(sink)], 1000);

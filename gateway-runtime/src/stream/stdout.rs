@@ -1,32 +1,33 @@
-//! Writes each text value as a line, and raw values as they are.
+//! Standard output as a sink.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use anyhow::Context;
 
-use crate::spine::{Shipments, Sink, Task};
+use crate::spine::{Service, Shipments, Sink, Task};
 
-pub struct Stdout {
-    pub cbor: bool,
-}
+pub struct Stdout(pub Arc<Service>);
 
 impl Sink for Stdout {
     fn run(self: Box<Self>, mut shipments: Shipments) -> Task {
         Box::pin(async move {
+            let (mut output, mut is_first) = (Vec::new(), true);
             while let Some(mut shipment) = shipments.recv().await {
                 let wanted = (0..shipment.row_count()).take_while(|&index| shipment.wants(index)).count();
-                let mut output = Vec::new();
+                output.clear();
                 for row in (0..wanted).map(|index| shipment.row(index)) {
-                    if super::is_raw(row.value_type, self.cbor) {
-                        output.extend_from_slice(row.value.unwrap_or_default());
-                    } else {
-                        output.extend_from_slice(row.value.unwrap_or(b"null"));
-                        output.push(b'\n');
-                    }
+                    super::append(
+                        &self.0.plan,
+                        row.value_type,
+                        row.value,
+                        is_first && output.is_empty(),
+                        &mut output,
+                    );
                 }
-                tokio::task::spawn_blocking(move || write(&output))
-                    .await?
-                    .context("cannot write standard output")?;
+                is_first &= output.is_empty();
+                let written = tokio::task::spawn_blocking(move || write(&output).map(|()| output));
+                output = written.await?.context("cannot write standard output")?;
                 (0..wanted).for_each(|index| shipment.deliver(index));
             }
             Ok(())
