@@ -1,9 +1,15 @@
-//! Short strings are searched and copied sixteen bytes at a time, since a call to `memcpy` costs
-//! more than they do. A block may reach past its string, but never past the input.
+//! Strings are searched and copied in fixed blocks, since a call to `memcpy` costs more than a short
+//! one does. A block may reach past its string, but never past the input.
+//!
+//! A debug build would give every inlined local a place of its own in the frames of recursive
+//! conversions, so the larger functions here and in the readers are inlined only in release builds.
+//!
+//! The crate's only `unsafe` is in [`append_with`].
 
 use wide::u8x16;
 
-pub const BLOCK: usize = 16;
+pub const BLOCK: usize = 32;
+const HALF: usize = BLOCK / 2;
 
 /// A run of bytes, with whatever follows it in its input.
 #[derive(Debug, Clone, Copy)]
@@ -40,58 +46,166 @@ impl<'a> Run<'a> {
 
     /// The block that holds all of the run, if there is one.
     #[inline(always)]
-    fn block<const SIZE: usize>(self) -> Option<&'a [u8; SIZE]> {
-        self.tail.first_chunk().filter(|_| self.length <= SIZE)
+    fn block(self) -> Option<&'a [u8; BLOCK]> {
+        self.tail.first_chunk().filter(|_| self.length <= BLOCK)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn append_to(self, out: &mut Vec<u8>) {
-        if let Some(block) = self.block::<BLOCK>() {
-            append_start(out, block, self.length);
-        } else if let Some(block) = self.block::<{ 3 * BLOCK }>() {
-            append_start(out, block, self.length);
+        match self.block() {
+            Some(block) => append_start(out, block, self.length),
+            None => self.append_any_to(out),
+        }
+    }
+
+    #[inline(never)]
+    fn append_any_to(self, out: &mut Vec<u8>) {
+        if self.length <= HALF {
+            append_start(out, padded(self.tail).as_array(), self.length);
+        } else if let Some(blocks) =
+            self.tail.first_chunk::<{ 3 * BLOCK }>().filter(|it| self.length <= it.len())
+        {
+            append_start(out, blocks, self.length);
         } else {
             out.extend_from_slice(self.bytes());
         }
     }
 
-    /// Whether `select` marks none of the run's bytes.
-    #[inline(always)]
-    fn is_short_without(self, select: impl Fn(u8x16) -> u8x16) -> bool {
-        let mask = |block: &[u8; BLOCK]| select(u8x16::from_array(*block)).to_bitmask();
-        let first = match self.block::<{ 2 * BLOCK }>().map(|both| both.as_chunks().0) {
-            Some([low, high]) => mask(low) | mask(high) << BLOCK,
-            _ => match self.block() {
-                Some(only) => mask(only),
-                None => return false,
-            },
-        };
-        first.trailing_zeros() as usize >= self.length
-    }
-
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_utf8(self) -> bool {
-        self.is_short_without(|bytes| bytes) || is_long_utf8(self.bytes())
+        self.block().is_some_and(|block| first_marked(block, |bytes| bytes) >= self.length)
+            || self.is_any_utf8()
     }
 
-    /// True only if JSON can hold the run between quotes as it is. False may mean that it is long.
+    #[inline(never)]
+    fn is_any_utf8(self) -> bool {
+        /// Below this length the library goes byte by byte.
+        const SIMD_LENGTH: usize = 4 * HALF;
+        const PLACES: u8x16 = u8x16::from_array([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]);
+        if self.length >= SIMD_LENGTH {
+            return simdutf8::basic::from_utf8(self.bytes()).is_ok();
+        }
+        if self.length <= HALF && padded(self.tail).to_bitmask().trailing_zeros() as usize >= self.length {
+            return true;
+        }
+        let (mut alone, mut all) = ([[0; HALF]; 4], u8x16::splat(0));
+        for (index, part) in alone.iter_mut().enumerate() {
+            let left = u8x16::splat(self.length.saturating_sub(index * HALF) as u8);
+            let bytes =
+                padded(self.tail.get(index * HALF..).unwrap_or_default()) & PLACES.min(left).simd_eq(PLACES);
+            (*part, all) = (bytes.to_array(), all | bytes);
+        }
+        all.to_bitmask() == 0 || simdutf8::basic::from_utf8(alone.as_flattened()).is_ok()
+    }
+
+    /// A block that starts with the whole run, if there is one and JSON needs no escape in the run.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn plain_block(self) -> Option<&'a [u8; BLOCK]> {
+        self.block().filter(|block| first_marked(block, special_in_json) >= self.length)
+    }
+
+    /// Appends the run up to its first quote, backslash or control character. Gives that, and the rest.
     #[inline(always)]
-    pub fn is_short_and_plain(self) -> bool {
-        self.is_short_without(special_in_json)
+    pub(crate) fn append_plain_start(mut self, out: &mut Vec<u8>) -> Option<(u8, Self)> {
+        loop {
+            let (plain, width) = match self.tail.first_chunk() {
+                Some(block) => {
+                    let plain = first_marked(block, special_in_json);
+                    append_start(out, block, plain.min(self.length));
+                    (plain, BLOCK)
+                }
+                None => {
+                    let half = padded(self.tail);
+                    let plain = (special_in_json(half).to_bitmask() | 1 << HALF).trailing_zeros() as usize;
+                    append_start(out, half.as_array(), plain.min(self.length));
+                    (plain, HALF)
+                }
+            };
+            if plain >= self.length {
+                return None;
+            }
+            if plain < width {
+                return Some((self.tail[plain], self.after(plain + 1)));
+            }
+            self = self.after(width);
+        }
+    }
+
+    #[inline(always)]
+    fn after(self, count: usize) -> Self {
+        Self { tail: &self.tail[count..], length: self.length - count }
     }
 }
 
+/// Lends `fill` the next `SIZE` bytes of `out`, zeroed, and keeps as many as it says.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[allow(unsafe_code)]
+pub fn append_with<const SIZE: usize>(out: &mut Vec<u8>, fill: impl FnOnce(&mut [u8; SIZE]) -> usize) {
+    let start = out.len();
+    if out.capacity() - start < SIZE {
+        grow(out, SIZE);
+    }
+    // SAFETY: `SIZE` bytes from `start` are allocated, and an array of bytes needs no alignment. They
+    // are initialised before they are lent, and the length grows by no more than `SIZE`.
+    unsafe {
+        let room = out.as_mut_ptr().add(start).cast::<[u8; SIZE]>();
+        room.write([0; SIZE]);
+        let kept = fill(&mut *room).min(SIZE);
+        out.set_len(start + kept);
+    }
+}
+
+#[cold]
 #[inline(never)]
-fn is_long_utf8(bytes: &[u8]) -> bool {
-    bytes.len() < 4 * BLOCK && bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok()
+fn grow(out: &mut Vec<u8>, more: usize) {
+    out.reserve(more);
 }
 
 /// Appends the first `length` bytes of `block`.
 #[inline(always)]
 pub fn append_start<const SIZE: usize>(out: &mut Vec<u8>, block: &[u8; SIZE], length: usize) {
-    let start = out.len();
-    out.extend_from_slice(block);
-    out.truncate(start + length);
+    append_with(out, |room| {
+        *room = *block;
+        length
+    });
+}
+
+/// The first eight bytes, little-endian, with zeros past the end.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => short_word(bytes),
+    }
+}
+
+#[inline(never)]
+fn short_word(bytes: &[u8]) -> u64 {
+    let length = bytes.len();
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return u64::from(u32::from_le_bytes(*first))
+            | u64::from(u32::from_le_bytes(*last)) << (8 * (length - 4));
+    }
+    let at = |index: usize| u64::from(bytes[index]) << (8 * index);
+    if length == 0 { 0 } else { at(0) | at(length / 2) | at(length - 1) }
+}
+
+/// The first sixteen bytes, with zeros past the end.
+#[inline(always)]
+fn padded(bytes: &[u8]) -> u8x16 {
+    if let Some(half) = bytes.first_chunk() {
+        return u8x16::from_array(*half);
+    }
+    let high =
+        bytes.last_chunk().map_or(0, |last| u64::from_le_bytes(*last) >> 8 >> (8 * (HALF - 1 - bytes.len())));
+    u8x16::from_array((u128::from(word(bytes)) | u128::from(high) << 64).to_le_bytes())
+}
+
+/// The index of the first byte in which `mark` sets the top bit, else the block's length.
+#[inline(always)]
+fn first_marked(block: &[u8; BLOCK], mark: impl Fn(u8x16) -> u8x16) -> usize {
+    let bits = |start: usize| mark(padded(&block[start..])).to_bitmask() << start;
+    (bits(0) | bits(HALF)).trailing_zeros() as usize
 }
 
 #[inline(always)]
@@ -100,21 +214,83 @@ fn special_in_json(bytes: u8x16) -> u8x16 {
     bytes.simd_eq(u8x16::splat(b'"')) | bytes.simd_eq(u8x16::splat(b'\\')) | is_control
 }
 
-/// The first quote, backslash or control character from `at` on, or else the length of `text`.
-#[inline(always)]
-pub fn find_special_in_json(text: &[u8], mut at: usize) -> usize {
-    let find = |block: &[u8; BLOCK]| special_in_json(u8x16::from_array(*block)).to_bitmask();
-    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk) {
-        match find(block) {
-            0 => at += BLOCK,
-            found => return at + found.trailing_zeros() as usize,
+/// The index of the first quote, backslash or control character, or else the length of `text`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn find_special_in_json(text: &[u8]) -> usize {
+    match text.first_chunk().map(|block| first_marked(block, special_in_json)) {
+        Some(found @ ..BLOCK) => found,
+        _ => find_far(text),
+    }
+}
+
+#[inline(never)]
+fn find_far(text: &[u8]) -> usize {
+    let (blocks, rest) = text.as_chunks();
+    for (index, block) in blocks.iter().enumerate() {
+        if let found @ ..BLOCK = first_marked(block, special_in_json) {
+            return index * BLOCK + found;
         }
     }
-    let left = text.len().saturating_sub(at);
-    at + match text.last_chunk() {
-        Some(block) => ((find(block) >> (BLOCK - left)).trailing_zeros() as usize).min(left),
-        None => {
-            text.iter().skip(at).take_while(|&&byte| byte >= b' ' && byte != b'"' && byte != b'\\').count()
+    // The zeros past the end are control characters, so one is found.
+    let bits =
+        |start: usize| special_in_json(padded(rest.get(start..).unwrap_or_default())).to_bitmask() << start;
+    blocks.len() * BLOCK + (bits(0) | bits(HALF)).trailing_zeros() as usize
+}
+
+/// Compares whole words, without a call, even where the length of `prefix` is not a constant.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends_match<const SIZE: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<SIZE>() == b.first_chunk() && a.last_chunk::<SIZE>() == b.last_chunk()
+    }
+    let Some(start) = bytes.get(..prefix.len()) else { return false };
+    match prefix.len() {
+        8..=16 => ends_match::<8>(start, prefix),
+        4..8 => ends_match::<4>(start, prefix),
+        17..=32 => ends_match::<16>(start, prefix),
+        _ => start == prefix,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_agree_with_plain_loops_at_every_length() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let is_special = |byte: &u8| matches!(byte, ..0x20 | b'"' | b'\\');
+        for _ in 0..30_000 {
+            let mut tail = vec![b'a'; random.usize(..110)];
+            for _ in 0..random.usize(..3) {
+                let (at, piece) =
+                    (random.usize(..=tail.len()), random.choice(["é", "😀", "\"", "\\", "\0", "z"]));
+                tail.splice(at..at, piece.unwrap().bytes());
+            }
+            let run = Run::new(&tail, random.usize(..=tail.len())).unwrap();
+            assert_eq!(run.is_utf8(), str::from_utf8(run.bytes()).is_ok());
+            assert_eq!(find_special_in_json(&tail), tail.iter().position(is_special).unwrap_or(tail.len()));
+            assert_eq!(
+                word(&tail).to_le_bytes(),
+                std::array::from_fn(|at| tail.get(at).copied().unwrap_or(0))
+            );
+            assert_eq!(starts_with(&[b'a'; 40], run.bytes()), [b'a'; 40].starts_with(run.bytes()));
+
+            let (mut whole, mut parts) = (vec![9], vec![9]);
+            run.append_to(&mut whole);
+            assert_eq!(whole[1..], *run.bytes());
+            let rest = run.append_plain_start(&mut parts);
+            assert!(!parts[1..].iter().any(is_special) && rest.is_none_or(|(byte, _)| is_special(&byte)));
+            parts.extend(rest.iter().flat_map(|(byte, rest)| [byte].into_iter().chain(rest.bytes())));
+            assert_eq!(parts, whole);
         }
+    }
+
+    #[test]
+    fn no_more_is_kept_than_was_lent() {
+        let mut out = Vec::new();
+        append_with::<4>(&mut out, |_| 100);
+        assert_eq!(out, [0; 4]);
     }
 }

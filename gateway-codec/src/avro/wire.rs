@@ -1,22 +1,45 @@
 //! Avro's binary encoding, below any schema.
 
-use crate::block::{Run, append_start};
+use crate::block::{Run, append_start, word};
 use crate::{Error, Result};
 
 const MORE_BITS: u64 = 0x8080_8080_8080_8080;
+/// Counts below this take one byte.
+const ONE_BYTE: usize = 0x40;
 
-#[inline(always)]
+/// No branch depends on the width, up to eight bytes.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_long(out: &mut Vec<u8>, value: i64) {
+    /// For the place of a number's top bit, its length and the bits that say that more follows.
+    const FORMS: [(u8, u64); 56] = {
+        let (mut forms, mut bit) = ([(0, 0); 56], 0);
+        while bit < forms.len() {
+            forms[bit] = (bit as u8 / 7 + 1, MORE_BITS & ((1 << (bit / 7 * 8)) - 1));
+            bit += 1;
+        }
+        forms
+    };
     let zigzag = ((value << 1) ^ (value >> 63)) as u64;
-    if zigzag < 0x80 {
-        out.push(zigzag as u8);
-    } else if zigzag < 1 << 56 {
-        let length = (70 - zigzag.leading_zeros() as usize) / 7;
-        append_start(out, &(spread(zigzag) | MORE_BITS >> (72 - 8 * length)).to_le_bytes(), length);
-    } else {
-        out.extend_from_slice(&(spread(zigzag) | MORE_BITS).to_le_bytes());
-        append_start(out, &[(zigzag >> 56) as u8, 1], 1 + (zigzag >> 63) as usize);
+    match FORMS.get((zigzag | 1).ilog2() as usize) {
+        Some(&(length, more)) => append_start(out, &(spread(zigzag) | more).to_le_bytes(), length.into()),
+        None => write_longest(out, zigzag),
     }
+}
+
+#[inline(never)]
+fn write_longest(out: &mut Vec<u8>, zigzag: u64) {
+    out.extend_from_slice(&(spread(zigzag) | MORE_BITS).to_le_bytes());
+    append_start(out, &[(zigzag >> 56) as u8, 1], 1 + (zigzag >> 63) as usize);
+}
+
+/// A length, a count or an index, which mostly takes one byte.
+#[inline(always)]
+pub(crate) fn write_count(out: &mut Vec<u8>, count: usize) {
+    #[inline(never)]
+    fn write_large(out: &mut Vec<u8>, count: usize) {
+        write_long(out, count as i64);
+    }
+    if count < ONE_BYTE { append_start(out, &[2 * count as u8], 1) } else { write_large(out, count) }
 }
 
 /// The low 56 bits, seven to a byte.
@@ -37,7 +60,7 @@ fn gather(bits: u64) -> u64 {
 
 #[inline(always)]
 pub(crate) fn write_run(out: &mut Vec<u8>, run: Run<'_>) {
-    write_long(out, run.len() as i64);
+    write_count(out, run.len());
     run.append_to(out);
 }
 
@@ -57,22 +80,31 @@ impl Pending {
     }
 
     #[inline(always)]
-    pub fn fill(self, count: usize, out: &mut Vec<u8>) {
-        if count < 0x40 { out[self.0] = 2 * count as u8 } else { self.widen(count, out) }
+    pub fn place(self) -> usize {
+        self.0
+    }
+
+    /// Puts the count's first byte in its place, and appends the others. Gives their number.
+    #[inline(always)]
+    pub fn fill_apart(self, count: usize, out: &mut Vec<u8>) -> usize {
+        if count < ONE_BYTE {
+            out[self.0] = 2 * count as u8;
+            return 0;
+        }
+        let end = out.len();
+        write_count(out, count);
+        out[self.0] = out.remove(end);
+        out.len() - end
+    }
+
+    /// Moves the `others` that [`Pending::fill_apart`] appended to their place.
+    pub fn join(self, others: usize, out: &mut [u8]) {
+        out[self.0 + 1..].rotate_right(others);
     }
 
     pub fn fill_with_length(self, out: &mut Vec<u8>) {
-        self.fill(out.len() - self.0 - 1, out);
-    }
-
-    fn widen(self, count: usize, out: &mut Vec<u8>) {
-        let end = out.len();
-        write_long(out, count as i64);
-        let (mut spelt, width) = ([0; 10], out.len() - end);
-        spelt[..width].copy_from_slice(&out[end..]);
-        out.pop();
-        out.copy_within(self.0 + 1..end, self.0 + width);
-        out[self.0..self.0 + width].copy_from_slice(&spelt[..width]);
+        let others = self.fill_apart(out.len() - self.0 - 1, out);
+        self.join(others, out);
     }
 }
 
@@ -96,27 +128,32 @@ impl<'a> Datum<'a> {
         if self.0.is_empty() { Ok(()) } else { Err(not_avro("bytes are left over")) }
     }
 
-    #[inline(always)]
+    /// No branch depends on the width, up to eight bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn long(&mut self) -> Result<i64> {
-        let zigzag = match self.0 {
-            [small @ ..0x80, rest @ ..] => {
-                self.0 = rest;
-                (*small).into()
-            }
-            _ => match self.0.first_chunk().map(|word| u64::from_le_bytes(*word)) {
-                Some(word) if !word & MORE_BITS != 0 => {
-                    let last_bit = (!word & MORE_BITS).trailing_zeros();
-                    self.0 = &self.0[last_bit as usize / 8 + 1..];
-                    gather(word & u64::MAX >> (63 - last_bit))
-                }
-                _ => {
-                    let zigzag;
-                    (zigzag, self.0) = by_bytes(self.0)?;
-                    zigzag
-                }
-            },
+        let word = word(self.0);
+        let last_bit = (!word & MORE_BITS).trailing_zeros();
+        let zigzag;
+        (zigzag, self.0) = match self.0.get(last_bit as usize / 8 + 1..) {
+            Some(rest) if last_bit < 64 => (gather(word & u64::MAX >> (63 - last_bit)), rest),
+            _ => by_bytes(self.0)?,
         };
         Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+
+    /// A length, a count or an index, which mostly takes one byte.
+    #[inline(always)]
+    fn count(&mut self) -> Result<i64> {
+        #[inline(never)]
+        fn large(mut datum: Datum<'_>) -> Result<(i64, Datum<'_>)> {
+            Ok((datum.long()?, datum))
+        }
+        let count;
+        (count, *self) = match self.0 {
+            [small, rest @ ..] if small & 0x81 == 0 => ((small / 2).into(), Self(rest)),
+            _ => large(*self)?,
+        };
+        Ok(count)
     }
 
     #[inline(always)]
@@ -127,7 +164,7 @@ impl<'a> Datum<'a> {
     /// Of a union's branch or an enum's symbol.
     #[inline(always)]
     pub fn index(&mut self, count: usize) -> Result<usize> {
-        let index = self.long()?;
+        let index = self.count()?;
         usize::try_from(index).ok().filter(|index| *index < count).ok_or_else(|| bad_index(index, count))
     }
 
@@ -155,27 +192,29 @@ impl<'a> Datum<'a> {
 
     #[inline(always)]
     pub fn bytes(&mut self) -> Result<Run<'a>> {
-        let length = self.long()?;
+        let length = self.count()?;
         self.fixed(length.try_into().unwrap_or(usize::MAX))
     }
 
     #[inline(always)]
     pub fn string(&mut self) -> Result<Run<'a>> {
-        Some(self.bytes()?).filter(|run| run.is_utf8()).ok_or_else(|| not_avro("a `string` is not UTF-8"))
+        let run = self.bytes()?;
+        if run.is_utf8() { Ok(run) } else { Err(not_avro("a `string` is not UTF-8")) }
     }
 
     /// The number of items in an array's or map's next block; 0 is its end.
     #[inline(always)]
     pub fn block(&mut self) -> Result<u64> {
-        let count = self.long()?;
+        let count = self.count()?;
         if count < 0 {
             // The block's size in bytes, for readers that skip.
-            self.long()?;
+            self.count()?;
         }
         Ok(count.unsigned_abs())
     }
 }
 
+#[inline(never)]
 fn by_bytes(bytes: &[u8]) -> Result<(u64, &[u8])> {
     let mut value = 0;
     for (index, &byte) in bytes.iter().enumerate() {

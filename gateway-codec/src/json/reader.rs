@@ -50,6 +50,8 @@ pub trait Reader<'a>: Copy {
     fn finish(self) -> Result<()>;
     /// The offset in the input.
     fn position(&self) -> usize;
+    /// Passes a value that has been read before, and ended at this offset.
+    fn skip_to(&mut self, position: usize);
 
     fn quick_null(&mut self) -> bool;
     fn quick_boolean(&mut self) -> Option<bool>;

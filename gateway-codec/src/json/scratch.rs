@@ -1,8 +1,8 @@
 //! The working memory of conversions, which is kept from message to message.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::avro::encode::{Layout, Trials};
 use crate::{Limits, Result};
 
 #[derive(Debug)]
@@ -18,10 +18,10 @@ pub struct Scratch {
     pub(crate) bytes: Vec<u8>,
     /// A stack of places in the output: the fields of open records, and the keys of open maps.
     pub(crate) spans: Vec<Range<usize>>,
-    /// The depth at which a record may not ignore unknown fields, while a union tries it.
-    pub(crate) strict_depth: Option<usize>,
-    /// Where in the input a branch of a union has failed, so that it is not tried there again.
-    pub(crate) failed_branches: HashSet<(usize, u32, bool)>,
+    /// For each place in each record, a guess at the field that the producer puts next.
+    pub(crate) orders: Vec<u16>,
+    pub(crate) layout: Layout,
+    pub(crate) trials: Trials,
 }
 
 impl Scratch {
@@ -34,8 +34,9 @@ impl Scratch {
             text: String::new(),
             bytes: Vec::new(),
             spans: Vec::new(),
-            strict_depth: None,
-            failed_branches: HashSet::new(),
+            orders: Vec::new(),
+            layout: Layout::default(),
+            trials: Trials::default(),
         }
     }
 

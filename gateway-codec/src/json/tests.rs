@@ -79,8 +79,7 @@ fn damaged_input_is_judged_as_serde_json_judges_it() {
 fn quick_floats_are_the_nearest() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..20_000 {
-        let text =
-            format!("{}.{}", random.i64(..) >> random.u32(20..64), random.u64(..) >> random.u32(20..64));
+        let text = format!("{}.{}", random.i64(..) >> random.u32(5..64), random.u64(..) >> random.u32(5..64));
         let reader = <Text as Encoding>::Reader::new(text.as_bytes()).unwrap();
         assert_eq!(
             ({ reader }.quick_double(), { reader }.quick_float()),
@@ -152,5 +151,39 @@ fn a_field_gives_its_text_or_says_why_not() {
     assert_eq!(field(&["a", "n"]).unwrap(), b"1.50");
     for path in [&["a", "z"][..], &["a", "y"], &["a"], &["a", "b", "c"]] {
         assert_eq!(field(path).unwrap_err().path(), path.join("."));
+    }
+}
+
+#[test]
+fn a_number_halfway_between_two_floats_takes_the_even_one() {
+    for text in [
+        "9007199254740993",
+        "9007199254740995",
+        "9007199254740993.001",
+        "16777217",
+        "16777217.0000000001",
+        "0.00000000000",
+    ] {
+        let reader = <Text as Encoding>::Reader::new(text.as_bytes()).unwrap();
+        assert_eq!(
+            ({ reader }.quick_double(), { reader }.quick_float()),
+            (text.parse().ok(), text.parse().ok())
+        );
+    }
+}
+
+#[test]
+fn a_float_keeps_its_shortest_digits_in_both_encodings() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..50_000 {
+        let short = (random.i32(..) >> random.u32(..32)) as f32 / 10_f32.powi(random.i32(0..7));
+        for value in [short, short.next_up()] {
+            let (mut text, mut cbor) = (Vec::new(), Vec::new());
+            Text::float(value, &mut text);
+            Cbor::float(value, &mut cbor);
+            let shortest = serde_json::to_string(&value).unwrap();
+            assert_eq!(text, shortest.as_bytes());
+            assert_eq!(cbor[1..], shortest.parse::<f64>().unwrap().to_be_bytes());
+        }
     }
 }

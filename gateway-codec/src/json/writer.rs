@@ -80,6 +80,16 @@ pub trait Writer {
     }
 }
 
+/// The double that prints as this float does, if the float has few decimals. Numbers with so few
+/// lie further apart than floats do, so no other can match.
+#[inline(always)]
+pub(super) fn short_float(value: f32) -> Option<f64> {
+    let size = Some(value.abs()).filter(|size| *size < 65_536.0)?;
+    let scale = if size < 512.0 { 1e4 } else { 1e2 };
+    let double = (f64::from(size) * scale + 0.5) as i32 as f64 / scale;
+    (double as f32 == size).then(|| double.copysign(value.into()))
+}
+
 #[cold]
 pub(super) fn non_finite<W: Writer>(value: f64, out: &mut Vec<u8>) {
     let mut name = Vec::new();

@@ -2,14 +2,21 @@
 //!
 //! Each reads one value from `reader`, and appends the bytes that Java would write.
 
+mod layout;
 mod record;
+mod trials;
 mod union;
 
 pub use record::{Field, Record};
-pub use union::{Branch, first_fit, scalar_branch, wrapped};
+pub use trials::{first_fit, in_field};
+pub use union::{Branch, scalar_branch, wrapped};
 
-use super::leaf::{Base, Leaf, Unfit};
-use super::wire::{Pending, write_long, write_run};
+pub(crate) use layout::Layout;
+pub(crate) use trials::Trials;
+use trials::within;
+
+use super::leaf::{Base, Fit, Leaf, Unfit};
+use super::wire::{Pending, write_count, write_long, write_run};
 use crate::json::walk::in_member;
 use crate::json::{Encoding, Kind, Reader, Scalar, Scratch};
 use crate::{Error, Result};
@@ -26,8 +33,11 @@ pub fn whole<'a, E: Encoding>(
     root: impl FnOnce(&mut E::Reader<'a>, &mut Vec<u8>, &mut Scratch) -> Result<()>,
 ) -> Result<()> {
     scratch.start(out);
+    scratch.trials.reset();
+    scratch.layout.reset();
     let mut reader = E::Reader::new(input)?;
     root(&mut reader, out, scratch)?;
+    scratch.layout.apply(out, &mut scratch.bytes);
     reader.finish()
 }
 
@@ -41,21 +51,29 @@ pub fn leaf<'a>(
 ) -> Result<()> {
     use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
     let mut ahead = *reader;
-    let written = match (leaf.base, leaf.logical) {
-        (Base::Boolean, _) => ahead.quick_boolean().map(|value| out.push(value.into())),
-        (Base::Int, None | Some(Date)) => ahead
-            .quick_integer()
-            .filter(|value| i32::try_from(*value).is_ok())
-            .map(|value| write_long(out, value)),
-        (Base::Long, None | Some(Timestamp(_) | LocalTimestamp(_))) => {
-            ahead.quick_integer().map(|value| write_long(out, value))
+    match (leaf.base, leaf.logical) {
+        (Base::Boolean, _) if let Some(value) = ahead.quick_boolean() => out.push(value.into()),
+        (Base::Int, None | Some(Date))
+            if let Some(value) = ahead.quick_integer()
+                && i32::try_from(value).is_ok() =>
+        {
+            write_long(out, value)
         }
-        (Base::Float, _) => ahead.quick_float().map(|value| out.extend_from_slice(&value.to_le_bytes())),
-        (Base::Double, _) => ahead.quick_double().map(|value| out.extend_from_slice(&value.to_le_bytes())),
-        (Base::String, None) => ahead.quick_string().map(|text| write_run(out, text)),
-        _ => None,
-    };
-    *reader = if written.is_some() { ahead } else { any_leaf(leaf, *reader, out, scratch)? };
+        (Base::Long, None | Some(Timestamp(_) | LocalTimestamp(_)))
+            if let Some(value) = ahead.quick_integer() =>
+        {
+            write_long(out, value)
+        }
+        (Base::Float, _) if let Some(value) = ahead.quick_float() => {
+            out.extend_from_slice(&value.to_le_bytes())
+        }
+        (Base::Double, _) if let Some(value) = ahead.quick_double() => {
+            out.extend_from_slice(&value.to_le_bytes())
+        }
+        (Base::String, None) if let Some(text) = ahead.quick_string() => write_run(out, text),
+        _ => ahead = any_leaf(leaf, *reader, out, scratch)?,
+    }
+    *reader = ahead;
     Ok(())
 }
 
@@ -67,18 +85,28 @@ fn any_leaf<'a, R: Reader<'a>>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<R> {
-    let scalar = scalar(&mut reader, leaf.name(), &mut scratch.text)?;
-    leaf.encode(scalar, out).map_err(|unfit| unfit.error(leaf.name(), scalar))?;
+    with_scalar(&mut reader, leaf.name(), scratch, |scalar| leaf.encode(scalar, out))?;
     Ok(reader)
 }
 
+/// Reads a scalar, and hands it to `rule`.
 #[inline]
-fn scalar<'a: 's, 's>(
+fn with_scalar<'a>(
     reader: &mut impl Reader<'a>,
     expected: &str,
-    spare: &'s mut String,
-) -> Result<Scalar<'s>> {
-    if reader.kind()? == Kind::Scalar { reader.scalar(spare) } else { Err(reader.unexpected(expected)) }
+    scratch: &mut Scratch,
+    rule: impl FnOnce(Scalar<'_>) -> Fit,
+) -> Result<()> {
+    if reader.kind()? != Kind::Scalar {
+        return Err(unexpected(*reader, expected, scratch));
+    }
+    let scalar = reader.scalar(&mut scratch.text)?;
+    rule(scalar).map_err(|unfit| scratch.trials.unfit(reader.position(), || unfit.error(expected, scalar)))
+}
+
+#[cold]
+fn unexpected<'a>(reader: impl Reader<'a>, expected: &str, scratch: &mut Scratch) -> Error {
+    scratch.trials.unfit(reader.position(), || reader.unexpected(expected))
 }
 
 /// `expected` names the enum and its symbols.
@@ -107,8 +135,9 @@ fn any_symbol<'a, R: Reader<'a>>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<R> {
-    let scalar = scalar(&mut reader, expected, &mut scratch.text)?;
-    index(symbol_index(index_of, scalar).map_err(|unfit| unfit.error(expected, scalar))?, out);
+    with_scalar(&mut reader, expected, scratch, |scalar| {
+        symbol_index(index_of, scalar).map(|found| index(found, out))
+    })?;
     Ok(reader)
 }
 
@@ -120,7 +149,7 @@ fn symbol_index(index_of: IndexOf, scalar: Scalar<'_>) -> Result<usize, Unfit> {
 /// Of a union's branch or an enum's symbol.
 #[inline(always)]
 pub fn index(index: usize, out: &mut Vec<u8>) {
-    write_long(out, index as i64);
+    write_count(out, index);
 }
 
 /// All items in one block.
@@ -131,11 +160,12 @@ pub fn array<'a, R: Reader<'a>>(
     scratch: &mut Scratch,
     mut item: impl FnMut(&mut R, &mut Vec<u8>, &mut Scratch) -> Result<()>,
 ) -> Result<()> {
-    let mut array = reader.open_array()?.ok_or_else(|| reader.unexpected("an array"))?;
+    let mut array = reader.open_array()?.ok_or_else(|| unexpected(*reader, "an array", scratch))?;
     scratch.enter()?;
     let (block, mut count) = (Pending::new(out), 0);
     while reader.next_element(&mut array)? {
-        item(reader, out, scratch).map_err(|error| error.at_index(count))?;
+        item(reader, out, scratch).map_err(|error| within(error, |error| error.at_index(count)))?;
+        scratch.check_output(out)?;
         count += 1;
     }
     close_block(block, count, out, scratch)
@@ -149,7 +179,7 @@ pub fn map<'a, R: Reader<'a>>(
     scratch: &mut Scratch,
     mut value: impl FnMut(&mut R, &mut Vec<u8>, &mut Scratch) -> Result<()>,
 ) -> Result<()> {
-    let mut object = reader.open_object()?.ok_or_else(|| reader.unexpected("an object"))?;
+    let mut object = reader.open_object()?.ok_or_else(|| unexpected(*reader, "an object", scratch))?;
     scratch.enter()?;
     let (block, first_key) = (Pending::new(out), scratch.spans.len());
     while !reader.close_object(&object) {
@@ -157,11 +187,14 @@ pub fn map<'a, R: Reader<'a>>(
         let key = reader.key(&mut object, &mut scratch.text)?;
         write_run(out, key);
         scratch.spans.push(out.len() - key.len()..out.len());
-        value(reader, out, scratch).map_err(|error| in_member(error, before))?;
+        value(reader, out, scratch).map_err(|error| within(error, |error| in_member(error, before)))?;
+        scratch.check_output(out)?;
     }
     let count = scratch.spans.len() - first_key;
-    if count > 1 {
-        check_keys_differ(&mut scratch.spans[first_key..], out)?;
+    if count > 1
+        && let Some(key) = repeated(&mut scratch.spans[first_key..], out)
+    {
+        return Err(repeated_key().in_field(&String::from_utf8_lossy(key)));
     }
     scratch.spans.truncate(first_key);
     close_block(block, count, out, scratch)
@@ -171,13 +204,16 @@ pub fn map<'a, R: Reader<'a>>(
 fn close_block(block: Pending, count: usize, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
     if count > 0 {
         out.push(0);
-        block.fill(count, out);
+        if let others @ 1.. = block.fill_apart(count, out) {
+            scratch.layout.join_count(block, others, out);
+        }
     }
     scratch.leave();
     Ok(())
 }
 
-fn check_keys_differ(keys: &mut [std::ops::Range<usize>], out: &[u8]) -> Result<()> {
+/// A key that stands twice among these places in the output.
+fn repeated<'a>(keys: &mut [std::ops::Range<usize>], out: &'a [u8]) -> Option<&'a [u8]> {
     // Most maps are small, and their keys differ in length or at an end.
     let mut seen = [0_u64; 4];
     let may_repeat = keys.iter().any(|key| {
@@ -189,13 +225,12 @@ fn check_keys_differ(keys: &mut [std::ops::Range<usize>], out: &[u8]) -> Result<
         was_seen
     });
     if !may_repeat {
-        return Ok(());
+        return None;
     }
     keys.sort_unstable_by_key(|key| (key.len(), &out[key.clone()]));
-    match keys.windows(2).find(|pair| out[pair[0].clone()] == out[pair[1].clone()]) {
-        Some(pair) => Err(repeated_key().in_field(&String::from_utf8_lossy(&out[pair[0].clone()]))),
-        None => Ok(()),
-    }
+    keys.windows(2)
+        .find(|pair| out[pair[0].clone()] == out[pair[1].clone()])
+        .map(|pair| &out[pair[0].clone()])
 }
 
 #[cold]

@@ -1,6 +1,6 @@
 //! Unions: which branch a plain JSON value takes, and Avro's wrapped form.
 
-use super::{IndexOf, index, scalar, symbol_index};
+use super::{IndexOf, index, symbol_index, unexpected, with_scalar};
 use crate::avro::leaf::{Base, Fit, Leaf, Unfit};
 use crate::json::{Reader, Scalar, Scratch};
 use crate::{Error, Result};
@@ -42,7 +42,10 @@ pub fn scalar_branch<'a>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let scalar = scalar(reader, expected, &mut scratch.text)?;
+    with_scalar(reader, expected, scratch, |scalar| best_branch(branches, scalar, out))
+}
+
+fn best_branch(branches: &[Branch], scalar: Scalar<'_>, out: &mut Vec<u8>) -> Fit {
     let (start, mut why) = (out.len(), Unfit::Kind);
     for rank in 0..=2 {
         for (at, branch) in branches.iter().enumerate().filter(|(_, branch)| branch.rank(scalar) == rank) {
@@ -55,58 +58,11 @@ pub fn scalar_branch<'a>(
             out.truncate(start);
         }
     }
-    Err(why.error(expected, scalar))
-}
-
-/// Tries an object on each of the `candidates`, by index, until one holds all of it. A record that
-/// would drop unknown fields comes after every one that would not.
-pub fn first_fit<'a, R: Reader<'a>>(
-    candidates: &[(usize, u32)],
-    may_ignore_fields: bool,
-    reader: &mut R,
-    out: &mut Vec<u8>,
-    scratch: &mut Scratch,
-    mut branch: impl FnMut(usize, &mut R, &mut Vec<u8>, &mut Scratch) -> Result<()>,
-) -> Result<()> {
-    let (start, depth_left, spans, outer) =
-        (out.len(), scratch.depth_left, scratch.spans.len(), scratch.strict_depth);
-    if outer.is_none() {
-        scratch.failed_branches.clear();
-    }
-    let mut furthest: Option<(usize, Error)> = None;
-    for is_strict in [true, false].into_iter().filter(|is_strict| *is_strict || may_ignore_fields) {
-        for &(at, node) in candidates {
-            // Without this memory, unions within unions would take time exponential in their depth.
-            let attempt = (reader.position(), node, is_strict);
-            if outer.is_some() && scratch.failed_branches.contains(&attempt) {
-                continue;
-            }
-            let mut ahead = *reader;
-            index(at, out);
-            scratch.strict_depth = Some(if is_strict { depth_left.wrapping_sub(1) } else { usize::MAX });
-            let outcome = branch(at, &mut ahead, out, scratch);
-            scratch.strict_depth = outer;
-            let Err(error) = outcome else {
-                *reader = ahead;
-                return Ok(());
-            };
-            let progress = out.len();
-            out.truncate(start);
-            scratch.depth_left = depth_left;
-            scratch.spans.truncate(spans);
-            if outer.is_some() {
-                scratch.failed_branches.insert(attempt);
-            }
-            if furthest.as_ref().is_none_or(|(best, _)| progress > *best) {
-                furthest = Some((progress, error));
-            }
-        }
-    }
-    Err(furthest.map_or_else(|| Error::new("no branch of the union holds this object"), |(_, error)| error))
+    Err(why)
 }
 
 /// Reads `{"name": value}`. `expected` names the branches.
-#[inline]
+#[inline(never)]
 pub fn wrapped<'a, R: Reader<'a>>(
     expected: &str,
     index_of: IndexOf,
@@ -115,16 +71,20 @@ pub fn wrapped<'a, R: Reader<'a>>(
     scratch: &mut Scratch,
     branch: impl FnOnce(usize, &mut R, &mut Vec<u8>, &mut Scratch) -> Result<()>,
 ) -> Result<()> {
-    let start = *reader;
-    let unfit = || {
-        Error::new(format!("expected {expected}, found an object that is not one branch's name and value"))
+    let unfit = |reader: &R, scratch: &mut Scratch| {
+        let found = "an object that is not one branch's name and value";
+        Err(scratch
+            .trials
+            .unfit(reader.position(), || Error::new(format!("expected {expected}, found {found}"))))
     };
-    let mut object = reader.open_object()?.ok_or_else(|| start.unexpected(expected))?;
+    let mut object = reader.open_object()?.ok_or_else(|| unexpected(*reader, expected, scratch))?;
     if reader.close_object(&object) {
-        return Err(unfit());
+        return unfit(reader, scratch);
     }
-    let at = index_of(reader.key(&mut object, &mut scratch.text)?.bytes()).ok_or_else(unfit)?;
+    let Some(at) = index_of(reader.key(&mut object, &mut scratch.text)?.bytes()) else {
+        return unfit(reader, scratch);
+    };
     index(at, out);
     branch(at, reader, out, scratch)?;
-    if reader.close_object(&object) { Ok(()) } else { Err(unfit()) }
+    if reader.close_object(&object) { Ok(()) } else { unfit(reader, scratch) }
 }

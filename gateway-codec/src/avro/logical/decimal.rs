@@ -57,7 +57,11 @@ fn write_unscaled(number: Decimal<'_>, scale: i64, width: usize, out: &mut Vec<u
 }
 
 /// A JSON number with `scale` decimals.
-pub fn print<'a>(unscaled: &[u8], scale: i64, text: &'a mut String) -> Result<&'a str> {
+pub fn print<'a>(mut unscaled: &[u8], scale: i64, text: &'a mut String) -> Result<&'a str> {
+    // A wide `fixed` repeats the sign.
+    while let [0, 0..0x80, ..] | [0xff, 0x80..=0xff, ..] = unscaled {
+        unscaled = &unscaled[1..];
+    }
     match unscaled {
         [] => text.push('0'),
         [first, rest @ ..] if unscaled.len() <= size_of::<i128>() => {

@@ -69,6 +69,9 @@ pub fn parse(logical: Logical, text: &str) -> Fit<i64> {
             "the string is not a day of the calendar such as 2024-02-29",
         ),
     };
+    if since.is_some() && text.contains(":60") {
+        return Err(Unfit::Because("Avro has no leap seconds"));
+    }
     let (nanos, unit) = (since.ok_or(Unfit::Because(example))?.as_nanos(), i128::from(unit(logical)));
     if nanos % unit == 0 { (nanos / unit).try_into().map_err(|_| OUT_OF_RANGE) } else { Err(TOO_FINE) }
 }

@@ -5,9 +5,9 @@ mod read;
 use num_bigint::{BigInt, Sign};
 
 use super::decimal::{Decimal, MOST_DIGITS};
-use super::writer::non_finite;
+use super::writer::{non_finite, short_float};
 use super::{Encoding, Literal, Writer, write_string};
-use crate::block::{Run, append_start};
+use crate::block::{Run, append_with};
 use crate::scalar::Number;
 use crate::{Error, Result};
 
@@ -44,24 +44,27 @@ impl Encoding for Cbor {
     type Reader<'a> = read::CborReader<'a>;
 }
 
+/// No branch depends on the argument's width.
 #[inline(always)]
 fn write_head(major_type: u8, argument: u64, out: &mut Vec<u8>) {
-    if argument < 24 {
-        return out.push(major_type | argument as u8);
-    }
-    let width = u8::from(argument > 0xff) + u8::from(argument > 0xffff) + u8::from(argument > 0xffff_ffff);
-    let mut head = [major_type | (24 + width); 9];
-    head[1..].copy_from_slice(&(argument << (64 - (8 << width))).to_be_bytes());
-    append_start(out, &head, 1 + (1 << width));
+    const FORMS: [(u8, u8); 8] = [(24, 1), (25, 2), (26, 4), (26, 4), (27, 8), (27, 8), (27, 8), (27, 8)];
+    let (code, width) = FORMS[(argument | 1).ilog2() as usize / 8];
+    append_with::<9>(out, |room| {
+        room[0] = major_type | std::hint::select_unpredictable(argument < 24, argument as u8, code);
+        room[1..].copy_from_slice(&(argument << (64 - 8 * width)).to_be_bytes());
+        1 + std::hint::select_unpredictable(argument < 24, 0, usize::from(width))
+    });
 }
 
 impl Cbor {
     /// As it is, even NaN, which JSON has no number for.
     #[inline(always)]
     pub fn any_double(value: f64, out: &mut Vec<u8>) {
-        let mut item = [DOUBLE; 9];
-        item[1..].copy_from_slice(&value.to_be_bytes());
-        out.extend_from_slice(&item);
+        append_with::<9>(out, |room| {
+            room[0] = DOUBLE;
+            room[1..].copy_from_slice(&value.to_be_bytes());
+            9
+        });
     }
 }
 
@@ -109,7 +112,8 @@ impl Writer for Cbor {
     /// Readers widen a CBOR float, and would then show 0.1 as 0.10000000149011612.
     #[inline]
     fn float(value: f32, out: &mut Vec<u8>) {
-        Self::double(fast_float2::parse(zmij::Buffer::new().format(value)).unwrap_or(value.into()), out);
+        let reread = || fast_float2::parse(zmij::Buffer::new().format(value)).unwrap_or(value.into());
+        Self::double(short_float(value).unwrap_or_else(reread), out);
     }
 
     #[inline]
@@ -135,7 +139,13 @@ impl Writer for Cbor {
 
     #[inline(always)]
     fn string(text: Run<'_>, out: &mut Vec<u8>) {
-        write_head(STRING, text.len() as u64, out);
+        match u8::try_from(text.len()) {
+            Ok(length) => append_with(out, |room| {
+                *room = [STRING | length.min(24), length];
+                1 + usize::from(length >= 24)
+            }),
+            Err(_) => write_head(STRING, text.len() as u64, out),
+        }
         text.append_to(out);
     }
 

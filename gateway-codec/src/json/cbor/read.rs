@@ -8,7 +8,7 @@ use super::{
     ARRAY, BIG_FLOAT, BIG_NEGATIVE, BIG_UNSIGNED, BREAK, BYTES, DECIMAL_FRACTION, DOUBLE, FALSE, FLOAT, HALF,
     INDEFINITE, MAJOR_TYPE, MAP, NEGATIVE, NULL, STRING, TAG, TRUE, UNDEFINED, UNSIGNED,
 };
-use crate::block::Run;
+use crate::block::{Run, starts_with, word};
 use crate::json::decimal::MOST_DIGITS;
 use crate::json::{Kind, Literal, Reader, Scalar};
 use crate::{Error, Result, scalar};
@@ -33,34 +33,53 @@ impl<'a> CborReader<'a> {
 
     #[inline(always)]
     fn take(&mut self, literal: &[u8]) -> bool {
-        let is_next = self.input.get(self.at..self.at + literal.len()) == Some(literal);
+        let is_next = starts_with(&self.input[self.at..], literal);
         if is_next {
             self.at += literal.len();
         }
         is_next
     }
 
-    /// The next item's major type, its argument, and where its content starts.
-    #[inline(always)]
+    /// The next item's major type, its argument, and where its content starts. No branch depends on
+    /// the argument's width.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn head(&self) -> Option<(u8, u64, usize)> {
+        const WIDTHS: [u8; 28] = {
+            let mut widths = [0; 28];
+            (widths[24], widths[25], widths[26], widths[27]) = (1, 2, 4, 8);
+            widths
+        };
         let (&first, rest) = self.input.get(self.at..)?.split_first()?;
         let small = first & !MAJOR_TYPE;
-        if small < 24 {
-            return Some((first & MAJOR_TYPE, small.into(), self.at + 1));
+        let width = usize::from(*WIDTHS.get(usize::from(small))?);
+        let wide = word(rest).swap_bytes().wrapping_shr(64 - 8 * width as u32);
+        let argument = std::hint::select_unpredictable(width == 0, small.into(), wide);
+        (width <= rest.len()).then_some((first & MAJOR_TYPE, argument, self.at + 1 + width))
+    }
+
+    /// The length of the next item, if it is of this type, and where its content starts.
+    #[inline(always)]
+    fn length(&self, major_type: u8) -> Option<(usize, usize)> {
+        match self.peek()? ^ major_type {
+            small @ ..24 => Some((small.into(), self.at + 1)),
+            24 => Some(((*self.input.get(self.at + 1)?).into(), self.at + 2)),
+            25..28 => self.long_length(),
+            _ => None,
         }
-        let width = 1 << Some(small - 24).filter(|power| *power < 4)?;
-        let argument = match rest.first_chunk() {
-            Some(word) => u64::from_be_bytes(*word) >> (64 - 8 * width),
-            None => rest.get(..width)?.iter().fold(0, |argument, byte| argument << 8 | u64::from(*byte)),
-        };
-        Some((first & MAJOR_TYPE, argument, self.at + 1 + width))
+    }
+
+    #[inline(never)]
+    fn long_length(&self) -> Option<(usize, usize)> {
+        self.head().and_then(|(_, length, start)| {
+            (length <= self.input.len() as u64).then_some((length as usize, start))
+        })
     }
 
     /// The next item, if it is a string of this type with a length, and where it ends.
     #[inline(always)]
     fn run(&self, major_type: u8) -> Option<(Run<'a>, usize)> {
-        let (_, length, start) = self.head().filter(|(found, ..)| *found == major_type)?;
-        let run = Run::new(self.input.get(start..)?, length.try_into().ok()?)?;
+        let (length, start) = self.length(major_type)?;
+        let run = Run::new(self.input.get(start..)?, length)?;
         Some((run, start + run.len()))
     }
 
@@ -85,10 +104,10 @@ impl<'a> CborReader<'a> {
         if self.take(&[major_type | INDEFINITE]) {
             return Ok(Some(Open(UNTIL_BREAK)));
         }
-        match self.head() {
-            Some((found, count, content)) if found == major_type && count <= self.input.len() as u64 => {
+        match self.length(major_type) {
+            Some((count, content)) => {
                 self.at = content;
-                Ok(Some(Open(count)))
+                Ok(Some(Open(count as u64)))
             }
             _ => self.open_tagged(major_type),
         }
@@ -217,8 +236,15 @@ impl<'a> Reader<'a> for CborReader<'a> {
     }
 
     #[inline(always)]
+    fn skip_to(&mut self, position: usize) {
+        self.at = position;
+    }
+
+    #[inline(always)]
     fn quick_null(&mut self) -> bool {
-        self.take(&[NULL]) || self.take(&[UNDEFINED])
+        let is_null = matches!(self.peek(), Some(NULL | UNDEFINED));
+        self.at += usize::from(is_null);
+        is_null
     }
 
     #[inline(always)]
@@ -233,7 +259,7 @@ impl<'a> Reader<'a> for CborReader<'a> {
         let (major_type, size, end) = self.head().filter(|(major_type, ..)| *major_type <= NEGATIVE)?;
         let size = i64::try_from(size).ok()?;
         self.at = end;
-        Some(if major_type == NEGATIVE { !size } else { size })
+        Some(size ^ -i64::from(major_type == NEGATIVE))
     }
 
     #[inline(always)]
@@ -266,7 +292,10 @@ impl<'a> Reader<'a> for CborReader<'a> {
 
     #[inline(always)]
     fn quick_string(&mut self) -> Option<Run<'a>> {
-        let (run, end) = self.run(STRING).filter(|(run, _)| run.is_utf8())?;
+        let (run, end) = self.run(STRING)?;
+        if !run.is_utf8() {
+            return None;
+        }
         self.at = end;
         Some(run)
     }

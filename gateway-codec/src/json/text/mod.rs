@@ -4,7 +4,7 @@ mod number;
 mod read;
 mod string;
 
-use super::writer::non_finite;
+use super::writer::{non_finite, short_float};
 use super::{Encoding, Literal, Writer};
 use crate::Result;
 use crate::block::Run;
@@ -33,19 +33,18 @@ impl Writer for Text {
         number::write_integer(value, out);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn double(value: f64, out: &mut Vec<u8>) {
-        match value.is_finite() {
-            true => number::write_double(value, out),
-            false => non_finite::<Self>(value, out),
+        if !number::write_short_double(value, out) {
+            write_any_float(value, out);
         }
     }
 
     #[inline]
     fn float(value: f32, out: &mut Vec<u8>) {
-        match value.is_finite() {
-            true => out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes()),
-            false => non_finite::<Self>(value.into(), out),
+        match short_float(value) {
+            Some(double) => Self::double(double, out),
+            None => write_any_float(value, out),
         }
     }
 
@@ -62,13 +61,7 @@ impl Writer for Text {
 
     #[inline(always)]
     fn string(text: Run<'_>, out: &mut Vec<u8>) {
-        out.push(b'"');
-        if text.is_short_and_plain() {
-            text.append_to(out)
-        } else {
-            string::escape(text.bytes(), out)
-        }
-        out.push(b'"');
+        string::write(text, out);
     }
 
     #[inline(always)]
@@ -78,9 +71,7 @@ impl Writer for Text {
 
     #[inline(always)]
     fn before_element(is_first: bool, out: &mut Vec<u8>) {
-        if !is_first {
-            out.push(b',');
-        }
+        crate::block::append_start(out, b",", usize::from(!is_first));
     }
 
     #[inline(always)]
@@ -108,5 +99,13 @@ impl Writer for Text {
     #[inline(always)]
     fn close_object(out: &mut Vec<u8>) {
         out.push(b'}');
+    }
+}
+
+#[inline(never)]
+fn write_any_float<F: zmij::Float + Into<f64>>(value: F, out: &mut Vec<u8>) {
+    match value.into().is_finite() {
+        true => out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes()),
+        false => non_finite::<Text>(value.into(), out),
     }
 }

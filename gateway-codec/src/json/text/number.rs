@@ -1,6 +1,6 @@
 //! Numbers in JSON text.
 
-use crate::block::append_start;
+use crate::block::{append_with, word};
 
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 const POWERS: [u64; 20] = {
@@ -12,82 +12,125 @@ const POWERS: [u64; 20] = {
     }
     powers
 };
-/// So many digits always fit an `i64`.
-const SAFE_DIGITS: usize = 18;
+/// So many digits always fit a `u64`.
+const SAFE_DIGITS: usize = 19;
 
 /// A number with no exponent and few digits: `size` divided by ten to the power of `scale`.
 #[derive(Clone, Copy)]
 pub struct Short {
     pub is_negative: bool,
     pub size: u64,
-    pub scale: usize,
-    pub end: usize,
+    scale: usize,
+    /// Of its text.
+    pub length: usize,
 }
 
-/// Adds the digits at `at` to `size`, which wraps if they are too many, and gives their end.
+/// The value and the count of the leading digits, up to eight of them.
 #[inline(always)]
-fn add_digits(text: &[u8], mut at: usize, size: &mut u64) -> usize {
-    while let Some(word) = text.get(at..).and_then(<[u8]>::first_chunk) {
-        let values = u64::from_le_bytes(*word) ^ ZEROS;
-        let not_digits = (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080;
-        let count = not_digits.trailing_zeros() as usize / 8;
-        if count == 0 {
-            return at;
-        }
-        // Pairs, then fours, then all eight, with the digits moved to the word's end.
-        let pairs = (values << (64 - 8 * count)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+fn first_digits(text: &[u8]) -> (u64, usize) {
+    // Pairs, then fours, then all eight.
+    let join = |values: u64| {
+        let pairs = values.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
         let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-        *size = size.wrapping_mul(POWERS[count]).wrapping_add(fours.wrapping_mul(10_000 << 32 | 1) >> 32);
-        at += count;
-        if count < 8 {
-            return at;
+        fours.wrapping_mul(10_000 << 32 | 1) >> 32
+    };
+    let values = word(text) ^ ZEROS;
+    match (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080 {
+        0 => (join(values), 8),
+        not_digits => {
+            let last_bit = not_digits.trailing_zeros();
+            (join(values << (63 - last_bit) << 8), last_bit as usize / 8)
         }
     }
-    while let Some(digit @ b'0'..=b'9') = text.get(at) {
-        *size = size.wrapping_mul(10).wrapping_add((digit - b'0').into());
-        at += 1;
-    }
-    at
 }
 
+/// Adds the leading digits to `size`, which wraps if they are too many, and gives what follows them.
 #[inline(always)]
-pub fn short<const TAKES_FRACTION: bool>(text: &[u8], start: usize) -> Option<Short> {
-    let is_negative = *text.get(start)? == b'-';
-    let first = start + usize::from(is_negative);
+fn add_digits<'a>(mut text: &'a [u8], size: &mut u64) -> &'a [u8] {
+    loop {
+        let (value, count) = first_digits(text);
+        *size = size.wrapping_mul(POWERS[count]).wrapping_add(value);
+        if count < 8 {
+            return &text[count..];
+        }
+        text = &text[8..];
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn short<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<Short> {
+    // A branch lets the digits be loaded before the first byte has arrived.
+    let (is_negative, unsigned) = match text {
+        [b'-', unsigned @ ..] => {
+            std::hint::cold_path();
+            (true, unsigned)
+        }
+        _ => (false, text),
+    };
     let mut size = 0;
-    let point = add_digits(text, first, &mut size);
-    let whole_digits = point - first;
-    if whole_digits == 0 || whole_digits > 1 && text[first] == b'0' {
+    let mut rest = add_digits(unsigned, &mut size);
+    let (whole_digits, mut scale) = (unsigned.len() - rest.len(), 0);
+    if whole_digits == 0 || (unsigned[0] == b'0') & (whole_digits > 1) {
         return None;
     }
-    let (mut end, mut scale) = (point, 0);
-    if TAKES_FRACTION && text.get(point) == Some(&b'.') {
-        end = add_digits(text, point + 1, &mut size);
-        scale = Some(end - point - 1).filter(|scale| *scale > 0)?;
+    if TAKES_FRACTION && let [b'.', fraction @ ..] = rest {
+        rest = add_digits(fraction, &mut size);
+        scale = Some(fraction.len() - rest.len()).filter(|scale| *scale > 0)?;
     }
-    let goes_on = matches!(text.get(end), Some(b'.' | b'e' | b'E'));
-    (!goes_on && whole_digits + scale <= SAFE_DIGITS).then_some(Short { is_negative, size, scale, end })
+    let goes_on = matches!(rest, [b'.' | b'e' | b'E', ..]);
+    (!goes_on && whole_digits + scale <= SAFE_DIGITS).then_some(Short {
+        is_negative,
+        size,
+        scale,
+        length: text.len() - rest.len(),
+    })
 }
 
+/// Where the digits and the power of ten are both exact, one division rounds correctly.
 impl Short {
-    /// Both operands are exact, so the one division rounds correctly.
     #[inline(always)]
-    pub fn exact_double(self) -> Option<f64> {
-        let size = self.size as i64 as f64 / *POWERS.get(self.scale)? as i64 as f64;
-        (self.size <= 1 << f64::MANTISSA_DIGITS).then_some(if self.is_negative { -size } else { size })
+    pub fn nearest_double(self) -> f64 {
+        let size = match self.size < POWERS[f64::DIGITS as usize] {
+            true => self.size as i64 as f64 / POWERS[self.scale] as i64 as f64,
+            false => {
+                let (quotient, unit) = long_division(self.size, self.scale);
+                quotient as f64 * unit
+            }
+        };
+        f64::from_bits(size.to_bits() | u64::from(self.is_negative) << 63)
     }
 
     #[inline(always)]
-    pub fn exact_float(self) -> Option<f32> {
+    pub fn nearest_float(self) -> f32 {
         const EXACT_POWERS: usize = 10;
-        let size = self.size as i64 as f32 / *POWERS[..=EXACT_POWERS].get(self.scale)? as i64 as f32;
-        (self.size <= 1 << f32::MANTISSA_DIGITS).then_some(if self.is_negative { -size } else { size })
+        let size =
+            match self.size == 0 || self.size <= 1 << f32::MANTISSA_DIGITS && self.scale <= EXACT_POWERS {
+                true => self.size as i64 as f32 / POWERS[self.scale] as i64 as f32,
+                false => {
+                    let (quotient, unit) = long_division(self.size, self.scale);
+                    quotient as f32 * unit as f32
+                }
+            };
+        f32::from_bits(size.to_bits() | u32::from(self.is_negative) << 31)
     }
+}
+
+/// `size`, which is not 0, over 10^`scale`, as 62 or 63 bits and the power of two that they count.
+/// The last bit says whether anything was left over, so rounding them rounds the exact quotient.
+#[inline(never)]
+fn long_division(size: u64, scale: usize) -> (i64, f64) {
+    let (size_shift, power_shift) = (size.leading_zeros(), POWERS[scale].leading_zeros());
+    let (dividend, divisor) =
+        (u128::from(size << size_shift) << 62, u128::from(POWERS[scale] << power_shift));
+    let quotient = dividend / divisor;
+    let unit = f64::from_bits(u64::from(1023 + power_shift - size_shift - 62) << 52);
+    (quotient as i64 | i64::from(quotient * divisor != dividend), unit)
 }
 
 /// The end of the number at `start`, if JSON's grammar allows it.
 pub fn end_of(text: &[u8], start: usize) -> Option<usize> {
-    let digits = |at: usize| Some(add_digits(text, at, &mut 0)).filter(|end| *end > at);
+    let digits =
+        |at: usize| Some(text.len() - add_digits(text.get(at..)?, &mut 0).len()).filter(|end| *end > at);
     let first = start + usize::from(text.get(start) == Some(&b'-'));
     let mut end = digits(first).filter(|end| *end == first + 1 || text[first] != b'0')?;
     if text.get(end) == Some(&b'.') {
@@ -110,45 +153,68 @@ fn eight_digits(size: u64) -> u64 {
 }
 
 #[inline(always)]
-fn write_below_8_digits(size: u64, out: &mut Vec<u8>) {
-    let digits = eight_digits(size);
+fn place(room: &mut [u8; 24], at: usize, text: u64) {
+    room[at..at + 8].copy_from_slice(&text.to_le_bytes());
+}
+
+/// Starts `room` with any sign and a `size` below 10⁸, and gives their length.
+#[inline(always)]
+fn place_start(room: &mut [u8; 24], is_negative: bool, size: u64) -> usize {
+    let (sign, digits) = (usize::from(is_negative), eight_digits(size));
     let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
-    append_start(out, &((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros);
+    room[0] = b'-';
+    place(room, sign, (digits | ZEROS) >> (8 * zeros));
+    sign + 8 - zeros
 }
 
 /// Writes whole words, where copying a library's text would cost more than making it.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_integer(value: i64, out: &mut Vec<u8>) {
-    match u64::try_from(value) {
-        Ok(size) if size < POWERS[8] => write_below_8_digits(size, out),
+    match value.unsigned_abs() {
+        size if size < POWERS[8] => append_with(
+            out,
+            #[inline(always)]
+            |room| place_start(room, value < 0, size),
+        ),
         _ => write_long_integer(value, out),
     }
 }
 
+#[inline(never)]
 fn write_long_integer(value: i64, out: &mut Vec<u8>) {
     let size = value.unsigned_abs();
     if size >= POWERS[16] {
         return out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
     }
-    append_start(out, b"-", usize::from(value < 0));
-    if size < POWERS[8] {
-        return write_below_8_digits(size, out);
-    }
-    write_below_8_digits(size / POWERS[8], out);
-    out.extend_from_slice(&(eight_digits(size % POWERS[8]) | ZEROS).to_le_bytes());
+    append_with(out, |room| {
+        let length = place_start(room, value < 0, size / POWERS[8]);
+        place(room, length, eight_digits(size % POWERS[8]) | ZEROS);
+        length + 8
+    });
 }
 
-/// The shortest text that reads back as `value`, which is finite.
-#[inline]
-pub fn write_double(value: f64, out: &mut Vec<u8>) {
-    // Prices and measurements have few decimals. With under 16 digits, text that reads back is the only such text.
+/// Writes a double with few decimals, as prices and measurements have, or says that it has more.
+/// With under 16 digits, text that reads back is the only such text.
+#[inline(always)]
+pub fn write_short_double(value: f64, out: &mut Vec<u8>) -> bool {
     const SCALE: u64 = 1_000_000;
-    let millionths = (value * SCALE as f64 + 0.5) as i64;
-    if !(0.001..1e8).contains(&value) || millionths as f64 / SCALE as f64 != value {
-        return out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+    /// Adding this rounds to an integer, and leaves it in the low bits.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let size = value.abs();
+    let scaled = size * SCALE as f64 + ROUNDER;
+    if !((0.001..1e8).contains(&size) | (size == 0.0)) || (scaled - ROUNDER) / SCALE as f64 != size {
+        return false;
     }
-    write_below_8_digits(millionths as u64 / SCALE, out);
-    let fraction = eight_digits(millionths as u64 % SCALE) >> 8;
-    let length = 8 - (fraction | 1 << 8).leading_zeros() as usize / 8;
-    append_start(out, &((fraction | ZEROS) & !0xff | u64::from(b'.')).to_le_bytes(), length);
+    let millionths = scaled.to_bits() - ROUNDER.to_bits();
+    append_with(
+        out,
+        #[inline(always)]
+        |room| {
+            let length = place_start(room, value.is_sign_negative(), millionths / SCALE);
+            let fraction = eight_digits(millionths % SCALE) >> 8;
+            place(room, length, fraction | ZEROS << 8 | u64::from(b'.'));
+            length + 8 - (fraction | 1 << 8).leading_zeros() as usize / 8
+        },
+    );
+    true
 }

@@ -1,7 +1,7 @@
 //! Reads JSON text. The whole input is checked as UTF-8 once, so no string needs checking.
 
 use super::{number, string};
-use crate::block::Run;
+use crate::block::{Run, starts_with};
 use crate::json::{Kind, Literal, Reader, Scalar};
 use crate::{Error, Result, scalar};
 
@@ -23,28 +23,35 @@ impl<'a> TextReader<'a> {
     }
 
     #[inline(always)]
+    fn rest(&self) -> &'a [u8] {
+        &self.bytes()[self.at..]
+    }
+
+    #[inline(always)]
     fn peek(&self) -> Option<u8> {
         self.bytes().get(self.at).copied()
     }
 
     #[inline(always)]
     fn take(&mut self, literal: &[u8]) -> bool {
-        let is_next = self.bytes().get(self.at..self.at + literal.len()) == Some(literal);
+        let is_next = starts_with(self.rest(), literal);
         if is_next {
             self.at += literal.len();
         }
         is_next
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_spaces(&mut self) {
-        if self.peek().is_some_and(|byte| byte <= b' ') {
-            self.at = after_spaces(self.bytes(), self.at);
+        match self.rest() {
+            [b'!'..=0xff, ..] | [] => {}
+            [b' ', b'!'..=0xff, ..] => self.at += 1,
+            _ => self.at = after_spaces(self.bytes(), self.at),
         }
     }
 
     /// Takes `sign`, and the spaces on both sides of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_sign(&mut self, sign: u8) -> bool {
         if !self.take(&[sign]) {
             self.skip_spaces();
@@ -81,24 +88,24 @@ impl<'a> TextReader<'a> {
         is_next
     }
 
-    /// The number here, through the library, where its digits are too many for one division.
-    #[inline(never)]
-    fn long_float<F: fast_float2::FastFloat + Into<f64>>(self) -> Option<(F, usize)> {
-        let end = number::end_of(self.bytes(), self.at)?;
-        let value: F = fast_float2::parse(&self.bytes()[self.at..end]).ok()?;
-        value.into().is_finite().then_some((value, end))
+    /// Lends a copy to a function that is not inlined, so that this reader can stay in registers.
+    #[inline(always)]
+    fn apart<T>(&mut self, read: fn(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let value = read(&mut copy);
+        self.at = copy.at;
+        value
     }
 
-    #[inline(always)]
-    fn float<F: fast_float2::FastFloat + Into<f64>>(
-        &mut self,
-        exact: impl Fn(number::Short) -> Option<F>,
-    ) -> Option<F> {
-        let short =
-            number::short::<true>(self.bytes(), self.at).and_then(|short| Some((exact(short)?, short.end)));
-        let (value, end) = short.or_else(|| self.long_float())?;
-        self.at = end;
-        Some(value)
+    /// The number here, through the library, where it has an exponent or many digits.
+    #[inline(never)]
+    fn long_float<F: fast_float2::FastFloat + Into<f64>>(&mut self) -> Option<F> {
+        let end = number::end_of(self.bytes(), self.at)?;
+        let value: F = fast_float2::parse(&self.bytes()[self.at..end]).ok()?;
+        value.into().is_finite().then(|| {
+            self.at = end;
+            value
+        })
     }
 
     /// Reads the string whose opening quote is next.
@@ -130,7 +137,7 @@ impl<'a> TextReader<'a> {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn after_spaces(text: &[u8], mut at: usize) -> usize {
     while let Some(b' ' | b'\n' | b'\r' | b'\t') = text.get(at) {
         at += 1;
@@ -161,6 +168,11 @@ impl<'a> Reader<'a> for TextReader<'a> {
     }
 
     #[inline(always)]
+    fn skip_to(&mut self, position: usize) {
+        self.at = position;
+    }
+
+    #[inline(always)]
     fn quick_null(&mut self) -> bool {
         self.take(b"null")
     }
@@ -170,8 +182,9 @@ impl<'a> Reader<'a> for TextReader<'a> {
         // No branch depends on which of the two it is.
         let is_false = self.peek()? == b'f';
         let start = self.at + usize::from(is_false);
-        let word = self.bytes().get(start..)?.first_chunk::<4>()?;
-        (word == if is_false { b"alse" } else { b"true" }).then(|| {
+        let word = u32::from_le_bytes(*self.bytes().get(start..)?.first_chunk()?);
+        let [of_false, of_true] = [*b"alse", *b"true"].map(u32::from_le_bytes);
+        (word == std::hint::select_unpredictable(is_false, of_false, of_true)).then(|| {
             self.at = start + 4;
             !is_false
         })
@@ -179,29 +192,30 @@ impl<'a> Reader<'a> for TextReader<'a> {
 
     #[inline(always)]
     fn quick_integer(&mut self) -> Option<i64> {
-        // `-0` is a float's, and would lose its sign.
-        let short =
-            number::short::<false>(self.bytes(), self.at).filter(|it| it.size > 0 || !it.is_negative)?;
-        self.at = short.end;
-        Some(if short.is_negative { -(short.size as i64) } else { short.size as i64 })
+        let short = number::short::<false>(self.rest())?;
+        // This leaves out `-0`, which is a float's, and would lose its sign.
+        i64::try_from(short.size.wrapping_sub(short.is_negative.into())).ok()?;
+        self.at += short.length;
+        Some(if short.is_negative { short.size.wrapping_neg() } else { short.size } as i64)
     }
 
     #[inline(always)]
     fn quick_double(&mut self) -> Option<f64> {
-        self.float(number::Short::exact_double)
+        let Some(short) = number::short::<true>(self.rest()) else { return self.apart(Self::long_float) };
+        self.at += short.length;
+        Some(short.nearest_double())
     }
 
     #[inline(always)]
     fn quick_float(&mut self) -> Option<f32> {
-        self.float(number::Short::exact_float)
+        let Some(short) = number::short::<true>(self.rest()) else { return self.apart(Self::long_float) };
+        self.at += short.length;
+        Some(short.nearest_float())
     }
 
     #[inline(always)]
     fn quick_string(&mut self) -> Option<Run<'a>> {
-        if self.peek() != Some(b'"') {
-            return None;
-        }
-        let plain = string::plain(self.bytes(), self.at + 1)?;
+        let plain = string::plain(self.rest().strip_prefix(b"\"")?)?;
         self.at += plain.len() + 2;
         Some(plain)
     }

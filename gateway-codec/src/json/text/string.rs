@@ -1,43 +1,51 @@
 //! Escapes in JSON's strings.
 
-use crate::block::{Run, find_special_in_json};
+use crate::block::{BLOCK, Run, append_with, find_special_in_json};
 
-/// Appends `text` as it stands between quotes.
+/// Appends `text` in quotes.
+#[inline(always)]
+pub fn write(text: Run<'_>, out: &mut Vec<u8>) {
+    let Some(block) = text.plain_block() else { return write_escaped(text, out) };
+    append_with::<{ BLOCK + 2 }>(out, |room| {
+        room[0] = b'"';
+        room[1..=BLOCK].copy_from_slice(block);
+        room[text.len() + 1] = b'"';
+        text.len() + 2
+    });
+}
+
 #[inline(never)]
-pub fn escape(text: &[u8], out: &mut Vec<u8>) {
-    const HEX: &[u8; 16] = b"0123456789abcdef";
-    let mut start = 0;
-    loop {
-        let end = find_special_in_json(text, start);
-        out.extend_from_slice(&text[start..end]);
-        let letter = match text.get(end) {
-            None => return,
-            Some(b'\n') => b'n',
-            Some(b'\r') => b'r',
-            Some(b'\t') => b't',
-            Some(0x08) => b'b',
-            Some(0x0c) => b'f',
-            Some(&quoted @ (b'"' | b'\\')) => quoted,
-            Some(_) => b'u',
+fn write_escaped(mut text: Run<'_>, out: &mut Vec<u8>) {
+    out.push(b'"');
+    while let Some((byte, rest)) = text.append_plain_start(out) {
+        let letter = match byte {
+            b'\n' => b'n',
+            b'\r' => b'r',
+            b'\t' => b't',
+            0x08 => b'b',
+            0x0c => b'f',
+            b'"' | b'\\' => byte,
+            _ => b'u',
         };
         out.extend_from_slice(&[b'\\', letter]);
         if letter == b'u' {
             out.extend_from_slice(&[
                 b'0',
                 b'0',
-                HEX[usize::from(text[end] >> 4)],
-                HEX[usize::from(text[end] & 15)],
+                b'0' + (byte >> 4),
+                b"0123456789abcdef"[usize::from(byte & 15)],
             ]);
         }
-        start = end + 1;
+        text = rest;
     }
+    out.push(b'"');
 }
 
-/// The string that starts at `start`, after its quote, if it has no escapes.
+/// The string that starts `text`, after its quote, if it has no escapes.
 #[inline(always)]
-pub fn plain(text: &[u8], start: usize) -> Option<Run<'_>> {
-    let end = find_special_in_json(text, start);
-    if text.get(end) == Some(&b'"') { Run::new(text.get(start..)?, end - start) } else { None }
+pub fn plain(text: &[u8]) -> Option<Run<'_>> {
+    let length = find_special_in_json(text);
+    if text.get(length) == Some(&b'"') { Run::new(text, length) } else { None }
 }
 
 /// Reads the string that starts at `at` into `out`, and leaves `at` after it or at the fault.
@@ -46,7 +54,7 @@ pub fn unescape(text: &str, at: &mut usize, out: &mut String) -> Result<(), &'st
     out.clear();
     loop {
         if bytes.get(*at) != Some(&b'\\') {
-            let end = find_special_in_json(bytes, *at);
+            let end = *at + find_special_in_json(&bytes[*at..]);
             out.push_str(&text[*at..end]);
             *at = end;
         }
@@ -76,12 +84,24 @@ pub fn unescape(text: &str, at: &mut usize, out: &mut String) -> Result<(), &'st
 }
 
 /// The character, and the length of its one or two escapes.
-#[inline]
+#[inline(always)]
 fn unicode_escape(text: &[u8]) -> Result<(char, usize), &'static str> {
     const HALF: &str = "a `\\u` escape is half of a surrogate pair";
+    /// A byte that is no digit sets every bit.
+    const VALUES: [i8; 256] = {
+        let (mut values, mut byte) = ([-1; 256], 0);
+        while byte < values.len() {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = value as i8;
+            }
+            byte += 1;
+        }
+        values
+    };
     let unit = |text: &[u8]| {
         let digits = text.strip_prefix(b"\\u")?.first_chunk::<4>()?;
-        digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)?))
+        u32::try_from(digits.iter().fold(0, |unit, digit| unit << 4 | i32::from(VALUES[usize::from(*digit)])))
+            .ok()
     };
     match unit(text).ok_or("`\\u` takes four hexadecimal digits")? {
         high @ 0xd800..0xdc00 => {

@@ -1,5 +1,7 @@
 //! The decoder: Avro to JSON. With the writer that discards, it is also the validator.
 
+use std::collections::BTreeSet;
+
 use gateway_codec::avro::schema::{Kind, NodeId};
 use gateway_codec::block::BLOCK;
 use proc_macro2::{Literal as Token, TokenStream};
@@ -42,7 +44,7 @@ impl Generator<'_> {
             Kind::Enum { symbols, .. } => {
                 let symbols = symbols.iter().map(|symbol| {
                     let (padded, length) =
-                        (Token::byte_string(format!("{symbol:0$}", 2 * BLOCK).as_bytes()), symbol.len());
+                        (Token::byte_string(format!("{symbol:0$}", BLOCK).as_bytes()), symbol.len());
                     quote!((#padded, #length))
                 });
                 quote!(decode::symbol::<W>(&[#(#symbols),*], datum, out))
@@ -61,15 +63,28 @@ impl Generator<'_> {
                 }
             })),
             Kind::Record { fields, .. } => {
-                let fields = fields.iter().enumerate().map(|(index, field)| {
-                    let (is_first, name, key, value) =
-                        (index == 0, &field.name, literal(&field.name), inner(&field.node));
+                let shared = self.shared_types(fields);
+                let functions = shared.iter().flatten().collect::<BTreeSet<_>>().into_iter().map(|id| {
+                    let (function, value) = (named("shared", *id), inner(id));
                     quote! {
-                        W::literal_key(#is_first, #key, out);
+                        #[inline(never)]
+                        fn #function<W: Writer>(datum: &mut Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+                            #value
+                        }
+                    }
+                });
+                let fields = fields.iter().enumerate().map(|(index, field)| {
+                    let (is_first, name, key) = (index == 0, &field.name, literal(&field.name));
+                    let function = shared.as_ref().map(|types| named("shared", types[index]));
+                    let value = function
+                        .map_or_else(|| inner(&field.node), |it| quote!(#it::<W>(datum, out, scratch)));
+                    quote! {
+                        W::literal_key(#is_first, &#key, out);
                         #value.map_err(|error| error.in_field(#name))?;
                     }
                 });
                 quote! {
+                    #(#functions)*
                     decode::open_record::<W>(out, scratch)?;
                     #(#fields)*
                     decode::close_record::<W>(out, scratch)
@@ -78,7 +93,7 @@ impl Generator<'_> {
             _ => return None,
         };
         let function = named("decode", id);
-        let inline = (!matches!(kind, Kind::Record { .. })).then(|| quote!(#[inline]));
+        let inline = self.inlining(id);
         Some(quote! {
             #inline
             fn #function<W: Writer>(datum: &mut Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {

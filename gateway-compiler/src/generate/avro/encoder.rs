@@ -1,8 +1,8 @@
 //! The encoder: JSON to Avro.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use gateway_codec::avro::schema::{Field, Kind, NodeId};
+use gateway_codec::avro::schema::{Field, Kind, Node, NodeId};
 use proc_macro2::{Literal as Token, TokenStream};
 use quote::quote;
 
@@ -73,7 +73,7 @@ impl Generator<'_> {
             .filter(|(_, name)| seen.insert(*name))
             .map(|(index, name)| quote!(_ if name == #name.as_bytes() => Some(#index),));
         let function = named("encode", id);
-        let inline = (!matches!(self.schema[id].kind, Kind::Record { .. })).then(|| quote!(#[inline]));
+        let inline = self.inlining(id);
         quote! {
             #inline
             fn #function<'a, R: Reader<'a>>(reader: &mut R, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
@@ -92,21 +92,36 @@ impl Generator<'_> {
 
     fn encode_record(&self, id: NodeId, name: &str, fields: &[Field]) -> TokenStream {
         let table = fields.iter().map(|field| {
-            let name = &field.name;
+            let key = literal(&field.name);
             let absent = self.schema.encode_absent(field).map(|bytes| Token::byte_string(&bytes));
             let absent = absent.map_or(quote!(None), |bytes| quote!(Some(#bytes)));
-            quote!(Field { name: #name, absent: #absent })
+            quote!(Field { key: #key, absent: #absent })
         });
-        let values: Vec<_> =
-            fields.iter().enumerate().map(|(index, field)| self.encode_field(index, field)).collect();
+        let shared = self.shared_types(fields);
+        let functions = shared.iter().flatten().collect::<BTreeSet<_>>().into_iter().map(|id| {
+            let (function, value) = (named("shared", *id), self.encode(*id));
+            quote! {
+                #[inline(never)]
+                fn #function<'a, R: Reader<'a>>(reader: &mut R, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+                    #value
+                }
+            }
+        });
+        let values = fields.iter().enumerate().map(|(index, field)| {
+            let function = shared.as_ref().map(|types| named("shared", types[index]));
+            let value =
+                function.map_or_else(|| self.encode(field.node), |it| quote!(#it(reader, out, scratch)));
+            self.encode_field(index, field, value)
+        });
+        let values: Vec<_> = values.collect();
         let in_order = fields.iter().zip(&values).enumerate().take(MOST_FIELDS_IN_LINE).map(
             |(index, (field, value))| {
                 let (name, key) = (&field.name, literal(&field.name));
                 quote! {
-                    if !reader.quick_key(&mut object, #key) {
+                    if !reader.quick_key(&mut object, &#key) {
                         break 'in_order #index;
                     }
-                    #value.map_err(|error| error.in_field(#name))?;
+                    #value.map_err(|error| encode::in_field(error, #name))?;
                 }
             },
         );
@@ -120,9 +135,13 @@ impl Generator<'_> {
             }
         });
         let (index_of, ignores_unknown) = (named("index_of", id), self.options.ignore_unknown_fields);
+        let guesses =
+            |node: &Node| if let Kind::Record { fields, .. } = &node.kind { fields.len() + 1 } else { 0 };
+        let first_guess: usize = self.schema.nodes().take(id.index()).map(|(_, node)| guesses(node)).sum();
         let any_field = by_index(values.iter().cloned().enumerate());
         quote! {
-            const RECORD: Record = Record { name: #name, fields: &[#(#table),*], ignores_unknown: #ignores_unknown };
+            const RECORD: Record = Record { name: #name, fields: &[#(#table),*], ignores_unknown: #ignores_unknown, first_guess: #first_guess };
+            #(#functions)*
             let mut object = RECORD.open(reader, scratch)?;
             let done = 'in_order: {
                 #(#in_order)*
@@ -134,15 +153,14 @@ impl Generator<'_> {
         }
     }
 
-    fn encode_field(&self, index: usize, field: &Field) -> TokenStream {
-        let value = self.encode(field.node);
+    fn encode_field(&self, index: usize, field: &Field, value: TokenStream) -> TokenStream {
         let is_text = |branch: &NodeId| {
             self.schema[*branch].kind == Kind::String && self.schema[*branch].logical.is_none()
         };
         if !self.options.empty_is_absent || self.schema.branches(field.node).iter().any(is_text) {
             return value;
         }
-        quote!(RECORD.empty_cell(#index, reader, out).and_then(|is_empty| if is_empty { Ok(()) } else { #value }))
+        quote!(RECORD.empty_cell(#index, reader, out, scratch).and_then(|is_empty| if is_empty { Ok(()) } else { #value }))
     }
 
     fn encode_union(&self, id: NodeId, branches: &[NodeId]) -> TokenStream {
@@ -174,14 +192,11 @@ impl Generator<'_> {
             [] => wrapped(&expected),
             [only] => take(*only),
             several => {
-                let candidates = several
-                    .iter()
-                    .map(|(index, branch)| (index, branch.index() as u32))
-                    .map(|(index, node)| quote!((#index, #node)));
+                let (union, candidates) = (id.index() as u32, several.iter().map(|(index, _)| index));
                 let any_object =
                     by_index(several.iter().map(|(index, branch)| (*index, self.encode(*branch))));
                 let may_ignore = self.options.ignore_unknown_fields;
-                quote!(encode::first_fit(&[#(#candidates),*], #may_ignore, reader, out, scratch, |index, reader, out, scratch| #any_object))
+                quote!(encode::first_fit(#union, &[#(#candidates),*], #may_ignore, reader, out, scratch, |index, reader, out, scratch| #any_object))
             }
         };
         let array = those(|kind| matches!(kind, Kind::Array(_)))

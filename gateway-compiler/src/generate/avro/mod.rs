@@ -7,9 +7,9 @@ mod encoder;
 mod field;
 mod records;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use gateway_codec::avro::schema::{Kind, Logical, NodeId, Schema};
+use gateway_codec::avro::schema::{Field, Kind, Logical, NodeId, Schema};
 use gateway_codec::avro::{Base, Leaf, Options};
 use gateway_codec::json::Literal;
 use proc_macro2::{Ident, Literal as Token, TokenStream};
@@ -124,6 +124,36 @@ impl Generator<'_> {
         found
     }
 
+    /// For each field of a wide record, the first of its fields' types that converts in the same way.
+    /// These share one function, since code that spells each out would not fit the instruction cache.
+    fn shared_types(&self, fields: &[Field]) -> Option<Vec<NodeId>> {
+        const MOST_FIELDS_SPELT_OUT: usize = 24;
+        let mut firsts = HashMap::new();
+        let first = |field: &Field| {
+            let rule =
+                |id: NodeId| self.leaf(id).map_or_else(|| id.index().to_string(), |leaf| leaf.to_string());
+            let is_union = matches!(self.schema[field.node].kind, Kind::Union(_));
+            let names_and_rules = self
+                .schema
+                .branches(field.node)
+                .into_iter()
+                .map(|id| (self.schema[id].kind.name(), rule(id)));
+            *firsts.entry((is_union, names_and_rules.collect::<Vec<_>>())).or_insert(field.node)
+        };
+        (fields.len() > MOST_FIELDS_SPELT_OUT).then(|| fields.iter().map(first).collect())
+    }
+
+    /// A record is a function of its own. A value that may be null costs no call, as its type would not.
+    fn inlining(&self, id: NodeId) -> Option<TokenStream> {
+        match &self.schema[id].kind {
+            Kind::Record { .. } => None,
+            Kind::Union(branches) if branches.len() == 2 && self.schema.is_nullable(id) => {
+                Some(quote!(#[cfg_attr(not(debug_assertions), inline(always))]))
+            }
+            _ => Some(quote!(#[inline])),
+        }
+    }
+
     /// A constant `Leaf`, unless the node is an enum or has parts.
     fn leaf(&self, id: NodeId) -> Option<TokenStream> {
         let Leaf { base, logical, is_base64, is_iso } = Leaf::of(&self.schema[id], self.options)?;
@@ -162,7 +192,7 @@ fn named(prefix: &str, id: NodeId) -> Ident {
 fn literal(name: &str) -> TokenStream {
     let (text, cbor) = Literal::spell(name);
     let (text, cbor) = (Token::byte_string(&text), Token::byte_string(&cbor));
-    quote!(&Literal { name: #name, text: #text, cbor: #cbor })
+    quote!(Literal { name: #name, text: #text, cbor: #cbor })
 }
 
 /// A `match` on `index`, which is known to be in range.
