@@ -34,6 +34,23 @@ pub fn batches(messages: &[Vec<u8>], value_type: ValueType) -> Vec<Batch> {
     messages.chunks(BATCH).map(batch).collect()
 }
 
+/// Each contender's median nanoseconds per message, and its name.
+pub fn race(contenders: &mut [Contender], input: &[Batch], passes: u32) -> Result<Vec<(f64, &'static str)>> {
+    // In turn, so that a busy moment of the machine falls on all alike.
+    let mut times = vec![Vec::new(); contenders.len()];
+    for _ in 0..passes {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            times.push(contender.time(input)?);
+        }
+    }
+    let messages: usize = input.iter().map(Batch::len).sum();
+    let medians = times.iter_mut().map(|times| {
+        times.sort();
+        times[times.len() / 2].as_nanos() as f64 / messages as f64
+    });
+    Ok(medians.zip(contenders.iter().map(|contender| contender.name)).collect())
+}
+
 impl Contender {
     /// The compiled chain of a service, called as a lane calls it.
     pub fn ours(service: &str) -> Result<Self> {

@@ -3,6 +3,7 @@
 mod contender;
 mod messages;
 mod spelling;
+mod text;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -11,7 +12,7 @@ use gateway_bench_peers::{self as peers, Job};
 use gateway_runtime::codec::ValueType;
 use serde_json::Value;
 
-use contender::{Contender, batches};
+use contender::{Contender, batches, race};
 use messages::{SHAPES, Shape};
 use spelling::Spelling;
 
@@ -68,7 +69,7 @@ fn main() -> Result<()> {
             );
         }
     }
-    Ok(())
+    text::run(&arguments)
 }
 
 struct Case {
@@ -141,18 +142,7 @@ impl Case {
             self.check(contender.outputs(&input)?, &values).context(contender.name)?;
         }
 
-        // In turn, so that a busy moment of the machine falls on all alike.
-        let mut passes = vec![Vec::new(); contenders.len()];
-        for _ in 0..arguments.passes {
-            for (contender, times) in contenders.iter_mut().zip(&mut passes) {
-                times.push(contender.time(&input)?);
-            }
-        }
-        let medians = passes.iter_mut().map(|times| {
-            times.sort();
-            times[times.len() / 2].as_nanos() as f64 / messages.len() as f64
-        });
-        let times: Vec<_> = medians.zip(contenders.iter().map(|contender| contender.name)).collect();
+        let times = race(&mut contenders, &input, arguments.passes)?;
         let bytes = messages.iter().map(Vec::len).sum::<usize>() / messages.len();
         let (name, ours) = (self.name(), times[0].0);
         let Some((best, library)) = times.iter().skip(2).min_by(|a, b| a.0.total_cmp(&b.0)) else {

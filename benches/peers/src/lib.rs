@@ -1,6 +1,7 @@
 //! The benchmark's conversions on other libraries, with every buffer used again where they allow it.
 
 mod shapes;
+pub mod text;
 
 use anyhow::{Result, bail};
 use apache_avro::reader::datum::GenericDatumReader;
