@@ -2,7 +2,7 @@
 
 use crate::chain::Fault;
 use crate::json::walk::skip;
-use crate::json::{Encoding, Reader, Scratch};
+use crate::json::{Encoding, Reader, Scratch, Text, transcode};
 use crate::rows::{Element, Rows};
 use crate::{Error, Limits, Result};
 
@@ -47,6 +47,16 @@ pub fn each<E: Elements>(
         Ok(())
     })();
     outcome.inspect_err(|_| rows.rewind(before))
+}
+
+/// Appends an element of JSON text without its spaces. Most have none, and need no second reading.
+#[inline]
+pub fn compact(element: &[u8], out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+    if element.iter().fold(false, |has_space, byte| has_space | (*byte <= b' ')) {
+        return transcode::<Text, Text>(element, out, scratch);
+    }
+    out.extend_from_slice(element);
+    Ok(())
 }
 
 struct JsonElements<'a, E: Encoding> {

@@ -14,7 +14,7 @@ use crate::spine::{Service, Sink, Source};
 use crate::stream::{Stdin, Stdout};
 
 /// A source that can wait needs only enough to keep its lanes busy.
-const PATIENT_QUEUE_BYTES: usize = 8 << 20;
+const PATIENT_QUEUE_BYTES: usize = 3 << 20;
 /// One session's reader cannot keep more lanes busy than this.
 const MOST_DEFAULT_LANES: usize = 4;
 

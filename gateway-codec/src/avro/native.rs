@@ -21,6 +21,12 @@ pub mod exports {
 pub trait Native: Sized {
     fn read(datum: &mut Datum<'_>, scratch: &mut Scratch) -> Result<Self>;
     fn write(&self, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()>;
+
+    /// Appends a whole datum. As a method, it also serves a converter that returns a reference.
+    fn to_datum(&self, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        scratch.start(out);
+        self.write(out, scratch)
+    }
 }
 
 pub fn from_datum<T: Native>(bytes: &[u8], scratch: &mut Scratch) -> Result<T> {
@@ -28,11 +34,6 @@ pub fn from_datum<T: Native>(bytes: &[u8], scratch: &mut Scratch) -> Result<T> {
     let mut datum = Datum::new(bytes);
     let value = T::read(&mut datum, scratch)?;
     datum.finish().map(|()| value)
-}
-
-pub fn to_datum(value: &impl Native, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-    scratch.start(out);
-    value.write(out, scratch)
 }
 
 /// Calls `part` one level deeper.

@@ -136,7 +136,8 @@ impl<E: Encoding> Table<'_, E> {
         };
         let is_padding = |surplus: &[Cell]| surplus.iter().all(|cell| cell.range.is_empty());
         if !cells.get(keys.len()..).is_some_and(is_padding) {
-            let may_have_title = options.headers.is_none() && self.index == 1 && cells.len() > keys.len();
+            let may_have_title =
+                options.headers.is_none() && (self.index == 1 || keys.len() == 1) && cells.len() > keys.len();
             return Err(wrong_width(self.row - 1, cells.len(), keys.len(), may_have_title));
         }
         E::open_object(out);

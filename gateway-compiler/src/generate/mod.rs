@@ -52,6 +52,7 @@ impl Plan {
             #[allow(unused, clippy::all)]
             mod generated {
                 use ::gateway_runtime::codec;
+                use codec::avro::native::Native;
                 use codec::chain::{AtStage, Chain, Fault, Input, Stage};
                 use codec::json::{Cbor, Scratch, Text};
                 use codec::rows::Rows;

@@ -86,7 +86,7 @@ impl Folder {
 }
 
 /// The files that any process in sight has open for writing. Only Linux shows them.
-pub fn open_for_writing() -> HashSet<PathBuf> {
+fn open_for_writing() -> HashSet<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let descriptors = entries(Path::new("/proc")).flat_map(|process| entries(&process.path().join("fd")));
     let is_writable =

@@ -75,12 +75,6 @@ impl FileSource {
             )
             .map(drop);
         }
-        while folder::open_for_writing().contains(&self.path.canonicalize()?) {
-            tracing::info!(service = self.service.name(), file = ?self.path, "waiting for a writer to close the file");
-            if !self.pause() {
-                return Ok(());
-            }
-        }
         if self.read(&self.path, Identity::from(&self.path.metadata()?), inlet)? {
             // It is read again when the gateway is next run.
             self.records.forget(name);

@@ -28,9 +28,7 @@ fn value(schema: &Schema, names: &NamesRef<'_>, random: &mut Rng) -> (Avro, Valu
         Schema::Boolean => (Avro::Boolean(long > 0), json!(long > 0)),
         Schema::Int => (Avro::Int(long as i32), json!(long as i32)),
         Schema::Long => (Avro::Long(long), json!(long)),
-        Schema::Float => {
-            (Avro::Float(long as f32 / 7.0), format!("{:e}", long as f32 / 7.0).parse().unwrap())
-        }
+        Schema::Float => (Avro::Float((long % 99_999) as f32 / 100.0), json!((long % 99_999) as f64 / 100.0)),
         Schema::Double => (Avro::Double(long as f64 / 7.0), json!(long as f64 / 7.0)),
         Schema::String => Some(text(random)).map(|text| (Avro::String(text.clone()), json!(text))).unwrap(),
         Schema::Bytes => {

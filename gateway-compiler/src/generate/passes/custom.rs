@@ -102,7 +102,7 @@ impl Builder<'_> {
                 self.encoding = Encoding::Text;
             }
             (ValueType::Avro, _) => {
-                self.push(Effect::Write, quote!(codec::avro::native::to_datum(&value, out, scratch)));
+                self.push(Effect::Write, quote!(value.to_datum(out, scratch)));
             }
             _ => self.push(Effect::Bind, bind(quote!(AsRef::<str>::as_ref(&value).as_bytes()))),
         }

@@ -95,6 +95,8 @@ struct Builder<'a> {
     encoding: Encoding,
     /// Whether JSON or AVRO is as it came from outside. Whichever pass reads it whole checks it.
     is_foreign: bool,
+    /// Whether it is an element of foreign JSON text: checked by the split, but perhaps not compact.
+    may_have_spaces: bool,
 }
 
 pub fn lower(chain: &Chain, arm: &Arm, avro: &mut Collector) -> Vec<Segment> {
@@ -107,6 +109,7 @@ pub fn lower(chain: &Chain, arm: &Arm, avro: &mut Collector) -> Vec<Segment> {
         current: arm.input.clone(),
         encoding: Encoding::of(chain.source_form),
         is_foreign: true,
+        may_have_spaces: false,
     };
     builder.read(chain.source_form);
     let structured =
@@ -139,6 +142,7 @@ fn options_of(options: &impl Serialize) -> TokenStream {
 impl Builder<'_> {
     fn push(&mut self, effect: Effect, code: TokenStream) {
         self.segment.passes.push(Pass { stage: self.stage.clone(), effect, code });
+        self.may_have_spaces &= effect != Effect::Write;
         self.is_foreign = false;
     }
 
@@ -193,7 +197,10 @@ impl Builder<'_> {
                 self.push(Effect::Write, quote!(self.#reader.convert::<#wanted>(value, out)));
                 self.encoding = wanted;
             }
-            Operation::Split => self.split(step, quote!(split::json::<#encoding>(value, scratch))),
+            Operation::Split => {
+                self.split(step, quote!(split::json::<#encoding>(value, scratch)));
+                self.may_have_spaces |= std::mem::take(&mut self.is_foreign) && encoding == Encoding::Text;
+            }
             Operation::Custom(call) => self.call(call),
         }
         1
@@ -235,6 +242,8 @@ impl Builder<'_> {
         let from = std::mem::replace(&mut self.encoding, to);
         if self.is_foreign || from != to {
             self.push(Effect::Write, quote!(json::transcode::<#from, #to>(value, out, scratch)));
+        } else if self.may_have_spaces {
+            self.push(Effect::Write, quote!(split::compact(value, out, scratch)));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod avro;
 mod demo;
+mod files;
 mod outages;
 mod process;
 mod publishing;

@@ -1,5 +1,7 @@
 //! `gatewayc` as its users run it.
 
+mod manual;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -97,4 +99,38 @@ fn every_example_builds() {
         assert!(!has_dev, "a production binary has no embedded servers");
     }
     assert!(out.path().join("gateway").is_file());
+}
+
+#[test]
+fn converters_may_use_other_crates_and_rustc_points_at_their_lines() {
+    let pipeline = "dependencies: {itoa: '1', shout: {path: shout}}
+services: [{serviceName: s, from: {stdin: {valueType: LONG}}, payloadConverters: [loud], to: {stdout: {}}}]";
+    let rust =
+        "//! Ours.\n\npub fn loud(n: i64) -> String {\n    shout::shout(itoa::Buffer::new().format(n))\n}";
+    let folder = deployment(pipeline);
+    fs::create_dir_all(folder.path().join("shout/src")).unwrap();
+    for (name, text) in [
+        ("shout/Cargo.toml", "[package]\nname = 'shout'\nedition = '2024'"),
+        ("shout/src/lib.rs", "pub fn shout(text: &str) -> String { format!(\"{text}!\") }"),
+        ("converters.rs", &rust.replace("format(n)", "format(m)")),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let build = || gatewayc(folder.path(), &["build", ".", "-o", "gateway", "--debug"]);
+    let faulty = build();
+    assert!(!faulty.status.success() && said(&faulty).contains("converters.rs:4:"), "{}", said(&faulty));
+    fs::write(folder.path().join("converters.rs"), rust).unwrap();
+    assert!(build().status.success());
+    assert_eq!(shell(folder.path(), "echo 7 | ./gateway convert s"), "7!");
+}
+
+/// What a command prints, on both streams.
+fn shell(folder: &Path, command: &str) -> String {
+    let done = Command::new("sh")
+        .arg("-c")
+        .arg(format!("exec 2>&1; {command}"))
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    String::from_utf8(done.stdout).unwrap()
 }
