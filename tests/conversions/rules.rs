@@ -88,6 +88,9 @@ fn numbers_are_exact_or_refused() {
         ("id", "\"007\"", "7"),
         ("id", "9007199254740993", "9007199254740993"),
         ("id", "-9223372036854775808", "-9223372036854775808"),
+        ("id", "\"-12\"", "-12"),
+        ("id", "\"12.0\"", "12"),
+        ("weight", "\"-2.5\"", "-2.5"),
         ("weight", "0.1", "0.1"),
         ("weight", "-0.0", "-0.0"),
         ("weight", "\"-Infinity\"", "\"-Infinity\""),
@@ -96,6 +99,9 @@ fn numbers_are_exact_or_refused() {
     assert_become("order", "order", &cases);
     let cases = [
         ("id", "1.5", "fraction"),
+        ("id", "\"1.5\"", "fraction"),
+        ("id", "\"12x\"", "not a number"),
+        ("tags", r#"{"a":"2147483648"}"#, "range"),
         ("id", "1e-99999999999999999999", "fraction"),
         ("id", "9223372036854775808", "range"),
         ("id", "1e99999999999999999999", "range"),

@@ -125,6 +125,7 @@ impl Leaf {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn write_whole(self, value: i64, out: &mut Vec<u8>) -> Fit {
         if self.base == Base::Int && i32::try_from(value).is_err() {
             return Err(OUT_OF_RANGE);

@@ -14,6 +14,7 @@ pub use cbor::Cbor;
 pub use reader::{Kind, Reader, Scalar};
 pub use scratch::Scratch;
 pub use text::Text;
+pub(crate) use text::number::Short;
 pub use walk::{field_text, transcode, validate};
 pub use writer::{Bare, Discard, Literal, Writer};
 

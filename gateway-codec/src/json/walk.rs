@@ -33,6 +33,8 @@ fn copy<'a, R: Reader<'a>, W: Writer>(
         W::string(text, out);
     } else if let Some(number) = reader.quick_integer() {
         W::integer(number, out);
+    } else if let Some(value) = reader.quick_boolean() {
+        W::boolean(value, out);
     } else {
         return copy_other::<R, W>(reader, out, scratch);
     }

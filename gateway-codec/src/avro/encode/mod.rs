@@ -16,9 +16,10 @@ pub(crate) use trials::Trials;
 use trials::within;
 
 use super::leaf::{Base, Fit, Leaf, Unfit};
+use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
 use super::wire::{Pending, write_count, write_long, write_run};
 use crate::json::walk::in_member;
-use crate::json::{Encoding, Kind, Reader, Scalar, Scratch};
+use crate::json::{Encoding, Kind, Reader, Scalar, Scratch, Short};
 use crate::{Error, Result};
 
 /// Finds a field, a symbol or a branch by its name.
@@ -49,7 +50,6 @@ pub fn leaf<'a>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
     let mut ahead = *reader;
     match (leaf.base, leaf.logical) {
         (Base::Boolean, _) if let Some(value) = ahead.quick_boolean() => out.push(value.into()),
@@ -85,8 +85,29 @@ fn any_leaf<'a, R: Reader<'a>>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<R> {
+    let mut ahead = reader;
+    if let Some(text) = ahead.quick_string()
+        && quick_cell(leaf, text.bytes(), out).is_some()
+    {
+        return Ok(ahead);
+    }
     with_scalar(&mut reader, leaf.name(), scratch, |scalar| leaf.encode(scalar, out))?;
     Ok(reader)
+}
+
+/// The commonest spelling of a number or a boolean that comes as a string, as CSV's cells do.
+#[inline(always)]
+fn quick_cell(leaf: &Leaf, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    match (leaf.base, leaf.logical) {
+        (Base::Boolean, _) if text == b"true" || text == b"false" => out.push((text.len() == 4).into()),
+        (Base::Int | Base::Long, None | Some(Date | Timestamp(_) | LocalTimestamp(_))) => {
+            leaf.write_whole(Short::of(text)?.integer()?, out).ok()?;
+        }
+        (Base::Float, _) => out.extend_from_slice(&Short::of(text)?.nearest_float().to_le_bytes()),
+        (Base::Double, _) => out.extend_from_slice(&Short::of(text)?.nearest_double().to_le_bytes()),
+        _ => return None,
+    }
+    Some(())
 }
 
 /// Reads a scalar, and hands it to `rule`.

@@ -6,7 +6,7 @@ use num_bigint::{BigInt, Sign};
 
 use super::decimal::{Decimal, MOST_DIGITS};
 use super::writer::{non_finite, short_float};
-use super::{Encoding, Literal, Writer, write_string};
+use super::{Encoding, Literal, Short, Writer, write_string};
 use crate::block::{Run, append_with};
 use crate::scalar::Number;
 use crate::{Error, Result};
@@ -121,7 +121,8 @@ impl Writer for Cbor {
         if number != "-0" && !number.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
             return write_big_integer(number, out);
         }
-        f64::parse(number.as_bytes()).map(|value| Self::double(value, out))
+        let short = Short::of(number.as_bytes()).map(Short::nearest_double);
+        short.map_or_else(|| f64::parse(number.as_bytes()), Ok).map(|value| Self::double(value, out))
     }
 
     fn decimal(number: &str, out: &mut Vec<u8>) {

@@ -1,6 +1,6 @@
 //! JSON as text, as in RFC 8259.
 
-mod number;
+pub(super) mod number;
 mod read;
 mod string;
 

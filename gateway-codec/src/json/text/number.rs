@@ -18,8 +18,8 @@ const SAFE_DIGITS: usize = 19;
 /// A number with no exponent and few digits: `size` divided by ten to the power of `scale`.
 #[derive(Clone, Copy)]
 pub struct Short {
-    pub is_negative: bool,
-    pub size: u64,
+    is_negative: bool,
+    size: u64,
     scale: usize,
     /// Of its text.
     pub length: usize,
@@ -86,8 +86,21 @@ pub fn short<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<Short> {
     })
 }
 
-/// Where the digits and the power of ten are both exact, one division rounds correctly.
 impl Short {
+    /// The number that all of `text` spells.
+    #[inline(always)]
+    pub fn of(text: &[u8]) -> Option<Self> {
+        short::<true>(text).filter(|short| short.length == text.len())
+    }
+
+    /// This leaves out `-0`, which is a float's, and would lose its sign.
+    #[inline(always)]
+    pub fn integer(self) -> Option<i64> {
+        let fits = self.scale == 0 && i64::try_from(self.size.wrapping_sub(self.is_negative.into())).is_ok();
+        fits.then_some(if self.is_negative { self.size.wrapping_neg() } else { self.size } as i64)
+    }
+
+    /// Where the digits and the power of ten are both exact, one division rounds correctly.
     #[inline(always)]
     pub fn nearest_double(self) -> f64 {
         let size = match self.size < POWERS[f64::DIGITS as usize] {

@@ -193,10 +193,9 @@ impl<'a> Reader<'a> for TextReader<'a> {
     #[inline(always)]
     fn quick_integer(&mut self) -> Option<i64> {
         let short = number::short::<false>(self.rest())?;
-        // This leaves out `-0`, which is a float's, and would lose its sign.
-        i64::try_from(short.size.wrapping_sub(short.is_negative.into())).ok()?;
+        let value = short.integer()?;
         self.at += short.length;
-        Some(if short.is_negative { short.size.wrapping_neg() } else { short.size } as i64)
+        Some(value)
     }
 
     #[inline(always)]
