@@ -1,15 +1,19 @@
 //! Messages of any source, copied end to end into buffers that are used again.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::ValueType;
 use crate::message::{Headers, Message, Position};
+use crate::registry::WriterSchemas;
 
 #[derive(Debug, Default)]
 pub struct Batch {
     topics: String,
     bytes: Vec<u8>,
     entries: Vec<Entry>,
+    /// For all of its messages.
+    pub writer_schemas: Option<Arc<WriterSchemas>>,
 }
 
 #[derive(Debug)]
@@ -52,6 +56,7 @@ impl Batch {
             value: entry.value.clone().map(|value| &self.bytes[value]),
             value_type: entry.value_type,
             position: entry.position,
+            writer_schemas: self.writer_schemas.as_deref(),
         }
     }
 

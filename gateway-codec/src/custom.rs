@@ -9,7 +9,6 @@ use serde_path_to_error::Segment;
 pub use uuid::Uuid;
 
 use crate::message::Message;
-use crate::template::Part;
 use crate::{Error, Result};
 
 /// A message's key, headers and origin, for a converter that takes `&Metadata`.
@@ -34,7 +33,8 @@ impl<'a> Metadata<'a> {
 
     /// The key as `${key}` would give it.
     pub fn key_text(&self) -> Option<String> {
-        String::from_utf8(Part::Key.text_for(&self.0)?).ok()
+        let mut text = Vec::new();
+        self.0.key_text(&mut text).ok()?.then(|| String::from_utf8(text).ok())?
     }
 
     /// The value of the last header of this name, in any case.

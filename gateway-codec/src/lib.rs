@@ -6,13 +6,17 @@ pub mod avro;
 pub mod batch;
 pub mod block;
 pub mod chain;
+pub mod content_type;
 pub mod csv;
 pub mod custom;
 mod error;
+#[cfg(feature = "java-regex")]
+pub mod java_regex;
 pub mod json;
 mod limits;
 pub mod message;
 pub mod object;
+pub mod registry;
 pub mod rows;
 pub mod scalar;
 pub mod split;

@@ -1,6 +1,10 @@
 //! One message as its source received it.
 
-use crate::ValueType;
+use crate::avro::schema::Kind;
+use crate::json::{Bare, Scratch, Text};
+use crate::registry::{WriterSchemas, unframe};
+use crate::wire::{self, Form};
+use crate::{Limits, Result, ValueType, avro};
 
 /// A borrowed view; a [`Batch`](crate::batch::Batch) owns the bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -15,6 +19,33 @@ pub struct Message<'a> {
     pub value: Option<&'a [u8]>,
     pub value_type: ValueType,
     pub position: Position,
+    /// Where a key or value of the type AVRO has a registry's prefix, the schemas that it may name.
+    pub writer_schemas: Option<&'a WriterSchemas>,
+}
+
+impl Message<'_> {
+    /// Appends the key as text, which for AVRO is its JSON, and a lone string without quotes.
+    /// False if there is no key.
+    pub fn key_text(&self, out: &mut Vec<u8>) -> Result<bool> {
+        let Some(key) = self.key else { return Ok(false) };
+        let scratch = || Scratch::new(Limits::default());
+        match (self.key_type, self.writer_schemas) {
+            (ValueType::String | ValueType::Bytes, _) => out.extend_from_slice(key),
+            (ValueType::Avro, Some(schemas)) => {
+                let (id, datum) = unframe(key)?;
+                let schema = schemas.get(id)?;
+                match schema[schema.root()].kind {
+                    Kind::Bytes => out.extend_from_slice(datum),
+                    Kind::Record { .. } | Kind::Array(_) | Kind::Map(_) | Kind::Union(_) => {
+                        avro::to_json::<Text>(&schema, Default::default(), datum, out, &mut scratch())?;
+                    }
+                    _ => avro::to_json::<Bare>(&schema, Default::default(), datum, out, &mut scratch())?,
+                }
+            }
+            (key_type, _) => wire::recode(key_type, Form::Kafka, Form::Text, key, out, &mut scratch())?,
+        }
+        Ok(true)
+    }
 }
 
 /// Where and when a message stood in its source, as far as that source can say.

@@ -137,9 +137,10 @@ pub enum Refusal {
 impl Converter {
     pub fn check(&self, input: &Type) -> Result<(), Refusal> {
         let has_schema = match (&self.operation, input.schema()) {
-            (Operation::Custom(call), Some(given)) => {
-                call.input.schema().is_none_or(|it| it.schema.encodes_like(&given.schema))
-            }
+            (Operation::Custom(call), given) => call
+                .input
+                .schema()
+                .is_none_or(|it| given.is_some_and(|given| it.schema.encodes_like(&given.schema))),
             _ => true,
         };
         if !self.takes.contains(&input.value_type()) || !has_schema {

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
-use gateway_manifest::{Manifest, OnError, Setting, Sink, Source};
+use gateway_manifest::{Framing, Manifest, OnError, Setting, Sink, Source};
 
 use crate::converter::{Converter, Operation};
-use crate::custom::ConvertersFile;
+use crate::custom::{ConvertersFile, Wrapper};
 use crate::files::{Span, Spanned};
 use crate::generate::avro::Records;
 use crate::lower::templates::Supplies;
@@ -67,7 +67,19 @@ pub struct SourceEnd {
     /// What the source may give, the likeliest first. Empty after a mistake.
     pub types: Vec<Type>,
     pub supplies: Supplies,
+    /// Present where each message says which of `types` it is.
+    pub classifier: Option<Classifier>,
+    /// Present where the source, and not the chain, decides how a stream is cut.
+    pub framing: Option<Framing>,
     pub manifest: Option<Source>,
+}
+
+/// What gives a Kafka record's content type.
+#[derive(Debug, Clone)]
+pub enum Classifier {
+    Header(String),
+    /// Its name in Rust, and what is around its result.
+    Function(String, Vec<Wrapper>),
 }
 
 #[derive(Debug)]
@@ -78,7 +90,14 @@ pub struct SinkEnd {
     pub wanted: Key<ValueType>,
     /// Whether AVRO would need a schema registry that the connection lacks.
     pub lacks_registry: bool,
+    pub envelope: bool,
     pub manifest: Option<Sink>,
+}
+
+impl SinkEnd {
+    pub fn new(span: Span, form: Form, wanted: Key<ValueType>, manifest: Option<Sink>) -> Self {
+        Self { span, form, wanted, lacks_registry: false, envelope: false, manifest }
+    }
 }
 
 /// A deployment without errors.
@@ -95,6 +114,7 @@ pub struct Plan {
 pub struct Chain {
     pub source_form: Form,
     pub sink_form: Form,
+    pub classifier: Option<Classifier>,
     pub arms: Vec<Arm>,
     pub fields: Vec<Vec<String>>,
     /// Whether a message is one row of a longer CSV text.
@@ -146,10 +166,13 @@ impl Plan {
             .flat_map(|service| {
                 let source = match service.source {
                     Source::Diffusion(_) => Some("diffusion"),
+                    Source::Http(_) => Some("http"),
+                    Source::Kafka(_) => Some("kafka"),
                     Source::File(_) | Source::Stdin => None,
                 };
                 let sink = match service.sink {
                     Sink::Kafka(_) => Some("kafka"),
+                    Sink::Http(_) => Some("http"),
                     Sink::File(_) | Sink::Stdout => None,
                 };
                 source.into_iter().chain(sink)

@@ -12,7 +12,7 @@ use crate::shape::Shape;
 
 #[derive(Debug, Clone)]
 pub enum Type {
-    /// Any type but AVRO, and what is known of the JSON that the value is or spells.
+    /// Any type but AVRO of a known schema, and what is known of the JSON that the value is or spells.
     Plain(ValueType, Shape),
     Avro(Rc<SchemaFile>),
 }
@@ -71,6 +71,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain(ValueType::Json, shape) if !matches!(shape, Shape::Any) => write!(f, "JSON, {shape}"),
+            Self::Plain(ValueType::Avro, _) => f.write_str("AVRO without a `schemaFilePath`"),
             Self::Plain(value_type, _) => value_type.fmt(f),
             Self::Avro(file) => write!(f, "AVRO `{}`", file.name()),
         }

@@ -1,29 +1,32 @@
-//! The Kafka connector's settings.
-
-use std::collections::BTreeMap;
+//! The settings of Kafka's source and sink.
 
 use gateway_codec::ValueType;
 use gateway_codec::template::Template;
 use serde::{Deserialize, Serialize};
 
-use crate::{OnNull, Setting};
+use crate::{KafkaConnection, OnNull, Setting};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct KafkaConnection {
-    /// librdkafka's properties, `bootstrap.servers` among them. They override the runtime's defaults.
-    pub properties: BTreeMap<String, Setting>,
-    pub registry: Option<Registry>,
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct KafkaSource {
+    pub connection: KafkaConnection,
+    /// Each is a name, or else a Java regular expression for whole names. A look-up's text may hold several names, with commas between.
+    pub topics: Vec<Setting>,
+    pub topic_is_pattern: bool,
+    pub consumer_group: Setting,
+    /// Where the group has no offset yet.
+    pub start_from: StartFrom,
+    /// Whether an offset is committed only once the sink has confirmed.
+    pub synchronous: bool,
+    pub key_type: ValueType,
+    /// What each message is pushed as. It is BYTES where the chain finds each one's type.
+    pub value_type: ValueType,
 }
 
-/// A Confluent-compatible schema registry.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Registry {
-    /// One or more URLs with commas between. Each may hold user info and a path prefix.
-    pub url: Setting,
-    /// `user:password`, for basic authentication.
-    pub user_info: Option<Setting>,
-    /// The path of a PEM file with the authorities to trust in place of the system's.
-    pub ca: Option<Setting>,
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StartFrom {
+    #[default]
+    Earliest,
+    Latest,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

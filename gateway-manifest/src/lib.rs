@@ -4,7 +4,10 @@
 //! format: the compiler and the runtime of one binary are always of one version.
 
 mod diffusion;
+mod http;
+pub mod java_properties;
 mod kafka;
+mod kafka_connection;
 mod setting;
 mod stream;
 
@@ -13,9 +16,11 @@ use gateway_codec::{Limits, ValueType};
 use serde::{Deserialize, Serialize};
 
 pub use diffusion::{DiffusionConnection, DiffusionSource};
-pub use kafka::{KafkaConnection, KafkaSink, Registry};
+pub use http::{HttpSink, HttpSource, Tls};
+pub use kafka::{KafkaSink, KafkaSource, StartFrom};
+pub use kafka_connection::{KafkaConnection, Registry};
 pub use setting::{Setting, Unset, resolve};
-pub use stream::{FileSink, FileSource, Framing};
+pub use stream::{FileSink, FileSource, Framing, XmlKey};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -41,13 +46,16 @@ pub struct Service {
     pub settings: Vec<Setting>,
     /// One for each type that the chain takes; the first is the likeliest.
     pub arms: Vec<Arm>,
-    /// The full and self-contained schema of the chain's output, where that is AVRO.
+    /// The full and self-contained schema of the chain's output, where that is AVRO. Without one,
+    /// an AVRO row is its message's own datum, and has the schema that the message's prefix names.
     pub output_schema: Option<String>,
     /// Where the chain's output is CSV: the line, if any, with which each value starts.
     pub csv_header: Option<String>,
     /// The form in which the chain gives values.
     pub sink_form: Form,
     pub sink: Sink,
+    /// Whether the sink delivers each value inside a JSON object, with its key, headers and position.
+    pub envelope: bool,
     pub on_error: OnError,
     pub limits: Limits,
 }
@@ -62,12 +70,15 @@ pub struct Arm {
 pub enum Source {
     Diffusion(DiffusionSource),
     File(FileSource),
+    Http(HttpSource),
+    Kafka(KafkaSource),
     Stdin,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Sink {
     File(FileSink),
+    Http(HttpSink),
     Kafka(KafkaSink),
     Stdout,
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::Manifest;
 
 /// Text and look-ups. Any setting may be a secret, so `Debug` shows none of it.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Setting(pub Template);
 
 impl Setting {

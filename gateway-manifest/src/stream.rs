@@ -1,7 +1,7 @@
 //! The settings of files, and of standard input and output.
 
-use gateway_codec::csv;
 use gateway_codec::template::Template;
+use gateway_codec::{ValueType, csv};
 use serde::{Deserialize, Serialize};
 
 use crate::Setting;
@@ -20,6 +20,18 @@ pub enum Framing {
     AvroValues,
     /// The chain starts with `$CSV_to_JSON` and `$Split`, so each row can travel alone.
     CsvRows(csv::ReadOptions),
+    /// A `<Messages>` document, whose values are pushed in Kafka's form for the chain's input type.
+    XmlMessages(XmlKey),
+}
+
+/// A `<Messages>` document's `keyDataType`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum XmlKey {
+    /// A key is a STRING, and may be absent.
+    Unset,
+    /// `NONE`: a key is left out, with a warning.
+    Ignored,
+    Required(ValueType),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -15,6 +15,8 @@ use crate::stream::{Stdin, Stdout};
 
 /// A source that can wait needs only enough to keep its lanes busy.
 const PATIENT_QUEUE_BYTES: usize = 3 << 20;
+/// Enough to cover the round trips of a source and a sink that are both across a network.
+const BROKER_QUEUE_BYTES: usize = 16 << 20;
 /// One session's reader cannot keep more lanes busy than this.
 const MOST_DEFAULT_LANES: usize = 4;
 
@@ -54,11 +56,13 @@ impl Connectors {
         let plan = &service.plan;
         let (has_paths, queue_bytes) = match plan.source {
             manifest::Source::Diffusion(_) => (true, self.options.queue_bytes.get()),
+            manifest::Source::Kafka(_) => (true, BROKER_QUEUE_BYTES),
+            manifest::Source::Http(_) => (false, BROKER_QUEUE_BYTES),
             manifest::Source::File(_) | manifest::Source::Stdin => (false, PATIENT_QUEUE_BYTES),
         };
         // Under STOP one lane makes "after the failed message" mean something.
         let is_parallel = has_paths
-            && matches!(plan.sink, manifest::Sink::Kafka(_))
+            && matches!(plan.sink, manifest::Sink::Kafka(_) | manifest::Sink::Http(_))
             && plan.on_error != manifest::OnError::Stop;
         let sinks = sinks(&service, if is_parallel { self.lanes } else { 1 }).with_context(named)?;
         let source = self.source(&service).with_context(named)?;
@@ -74,12 +78,16 @@ impl Connectors {
         match &service.plan.source {
             #[cfg(feature = "diffusion")]
             manifest::Source::Diffusion(settings) => self.sessions.source(service, settings),
-            #[cfg(not(feature = "diffusion"))]
-            manifest::Source::Diffusion(_) => anyhow::bail!("this binary lacks the feature `diffusion`"),
+            #[cfg(feature = "http")]
+            manifest::Source::Http(settings) => crate::http::source(service, settings),
+            #[cfg(feature = "kafka")]
+            manifest::Source::Kafka(settings) => crate::kafka::source(service, settings),
             manifest::Source::File(settings) => {
                 Ok(Box::new(FileSource::new(service, settings, &self.options.data_dir)?))
             }
             manifest::Source::Stdin => Ok(Box::new(Stdin(service.clone()))),
+            #[cfg(not(all(feature = "diffusion", feature = "http", feature = "kafka")))]
+            _ => anyhow::bail!("this binary lacks its source's feature"),
         }
     }
 }
@@ -88,11 +96,13 @@ fn sinks(service: &Arc<Service>, lanes: usize) -> anyhow::Result<Vec<Box<dyn Sin
     match &service.plan.sink {
         #[cfg(feature = "kafka")]
         manifest::Sink::Kafka(settings) => crate::kafka::sinks(service, settings, lanes),
-        #[cfg(not(feature = "kafka"))]
-        manifest::Sink::Kafka(_) => anyhow::bail!("this binary lacks the feature `kafka`"),
+        #[cfg(feature = "http")]
+        manifest::Sink::Http(settings) => crate::http::sinks(service, settings, lanes),
         manifest::Sink::File(settings) => {
             Ok((0..lanes).map(|_| Box::new(FileSink::new(service, settings)) as _).collect())
         }
         manifest::Sink::Stdout => Ok((0..lanes).map(|_| Box::new(Stdout(service.clone())) as _).collect()),
+        #[cfg(not(all(feature = "http", feature = "kafka")))]
+        _ => anyhow::bail!("this binary lacks its sink's feature"),
     }
 }

@@ -1,12 +1,16 @@
 //! The `convert` command: one payload through one service's chain, with no connection.
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use gateway_codec::avro::schema::Kind;
+use gateway_codec::avro::{Datum, Schema};
 use gateway_codec::batch::Batch;
 use gateway_codec::chain::{Chain, Fault, Stage};
 use gateway_codec::json::Scratch;
 use gateway_codec::message::Message;
+use gateway_codec::registry::WriterSchemas;
 use gateway_codec::rows::Rows;
 use gateway_codec::wire::{self, Form};
 use gateway_codec::{Error, ValueType};
@@ -31,9 +35,9 @@ pub fn run(deployment: Deployment, name: String, wanted: Option<ValueType>) -> a
         taken.iter().map(|it| it.name()).collect::<Vec<_>>().join(" or ")
     );
 
-    // A stream's own form is what its user has at hand.
-    let form =
-        if matches!(plan.source, Source::File(_) | Source::Stdin) { plan.source_form } else { Form::Text };
+    // Only a source with `encoding: CBOR` has users who hold CBOR.
+    let is_cbor = !matches!(plan.source, Source::Diffusion(_)) && plan.source_form == Form::Diffusion;
+    let form = if is_cbor { Form::Diffusion } else { Form::Text };
     let mut input: Box<dyn Read> = match stream::takes_text(&plan, value_type, form) {
         true => Box::new(stream::as_utf8(io::stdin())),
         false => Box::new(io::stdin()),
@@ -71,10 +75,17 @@ fn convert(
 ) -> Result<Vec<u8>, Vec<String>> {
     let mut scratch = Scratch::new(plan.limits);
     let failure_at = |stage| move |error| vec![describe(plan, &Fault { stage, error }, None)];
-    let mut recode = |value_type, from, to, value: &[u8], out: &mut Vec<u8>| match from == to {
-        true => Ok::<_, Error>(out.extend_from_slice(value)),
-        false => wire::recode(value_type, from, to, value, out, &mut scratch),
+    let is_same = |value_type, from, to| {
+        from == to || value_type == ValueType::Json && from == Form::Text && to == Form::Kafka
     };
+    let mut recode =
+        |value_type, from, to, value: &[u8], out: &mut Vec<u8>| match is_same(value_type, from, to) {
+            true => {
+                out.extend_from_slice(value);
+                Ok(())
+            }
+            false => wire::recode(value_type, from, to, value, out, &mut scratch),
+        };
     let mut value = Vec::new();
     let read = plan
         .limits
@@ -85,6 +96,9 @@ fn convert(
         matches!(plan.source, Source::Diffusion(_)) && value_type != ValueType::Bytes && value == CBOR_NULL;
 
     let (mut batch, mut rows) = (Batch::default(), Rows::default());
+    if value_type == ValueType::Avro && plan.source_form == Form::Kafka {
+        batch.writer_schemas = Some(as_if_registered(plan, &mut value));
+    }
     batch.push(&Message {
         topic: "stdin",
         value: (!is_null).then_some(&value),
@@ -113,6 +127,24 @@ fn convert(
         output.extend((is_text && rows.len() > 1 && !ends_line).then_some(b'\n'));
     }
     Ok(output)
+}
+
+/// Gives a bare datum the prefix of a schema id, under which the source's own schema is found.
+fn as_if_registered(plan: &Service, datum: &mut Vec<u8>) -> Arc<WriterSchemas> {
+    let schema = plan.input_schema.as_deref().and_then(Schema::of_text);
+    let is_bytes = schema.as_ref().is_some_and(|schema| schema[schema.root()].kind == Kind::Bytes);
+    // A registered `bytes` has no length of its own.
+    let length =
+        Datum::new(datum).bytes().ok().filter(|_| is_bytes).map_or(0, |bytes| datum.len() - bytes.len());
+    datum.splice(..length, [0; 5]);
+    let schemas = WriterSchemas::default();
+    schemas.insert(
+        0,
+        schema.ok_or_else(|| {
+            Error::new("without a registry, only a source with a `schemaFilePath` can read AVRO")
+        }),
+    );
+    Arc::new(schemas)
 }
 
 fn describe(plan: &Service, fault: &Fault, element: Option<usize>) -> String {

@@ -12,6 +12,8 @@ mod diffusion;
 mod file;
 #[cfg(feature = "kafka")]
 mod kafka;
+#[cfg(feature = "http")]
+mod http;
 mod logging;
 mod settings;
 pub mod spine;
@@ -45,6 +47,7 @@ pub type NewChain = fn(Limits, &[String]) -> Box<dyn Chain>;
 pub mod features {
     pub const DEV: bool = cfg!(feature = "dev");
     pub const DIFFUSION: bool = cfg!(feature = "diffusion");
+    pub const HTTP: bool = cfg!(feature = "http");
     pub const KAFKA: bool = cfg!(feature = "kafka");
 }
 

@@ -22,6 +22,7 @@ pub fn plan() -> Service {
         arms: vec![Arm { input: ValueType::Bytes, output: ValueType::Bytes }],
         output_schema: None,
         sink: Sink::Stdout,
+        envelope: false,
         on_error: OnError::DeadLetter,
         limits: Limits::default(),
     }

@@ -69,9 +69,10 @@ pub fn of(service: &str, schema: &str) -> Result<Peer> {
     })
 }
 
+type TakeRow<'a> = dyn FnMut(&csv::StringRecord, &csv::StringRecord) -> Result<()> + 'a;
+
 /// Calls `take` with each row and the header. Building a reader costs more than a short text, so one is kept.
-fn csv_rows()
--> impl FnMut(&[u8], &mut dyn FnMut(&csv::StringRecord, &csv::StringRecord) -> Result<()>) -> Result<()> {
+fn csv_rows() -> impl FnMut(&[u8], &mut TakeRow<'_>) -> Result<()> {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).from_reader(std::io::Cursor::new(Vec::new()));
     let (mut header, mut row) = (csv::StringRecord::new(), csv::StringRecord::new());

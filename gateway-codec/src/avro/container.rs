@@ -1,9 +1,7 @@
 //! Avro's object container files: a header with the schema, then blocks of values.
 
-use serde_json::Value;
-
+use super::Schema;
 use super::wire::{Datum, write_bytes, write_long};
-use super::{Schema, Strictness};
 use crate::{Error, Limits, Result};
 
 pub const MAGIC: &[u8; 4] = b"Obj\x01";
@@ -59,7 +57,7 @@ impl Header {
     }
 
     pub fn schema(&self) -> Option<Schema> {
-        Schema::parse(&[serde_json::from_slice::<Value>(&self.schema).ok()?], Strictness::Tolerant).schema
+        Schema::of_text(str::from_utf8(&self.schema).ok()?)
     }
 
     pub fn is_compressed(&self) -> bool {

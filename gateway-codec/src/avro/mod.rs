@@ -8,11 +8,13 @@ mod logical;
 pub mod native;
 mod options;
 mod plan;
+mod resolve;
 pub mod schema;
-mod wire;
+pub(crate) mod wire;
 
 pub use leaf::{Base, Leaf};
 pub use options::Options;
 pub use plan::{first_length, to_json};
+pub use resolve::Resolution;
 pub use schema::{Schema, Strictness};
 pub use wire::Datum;

@@ -177,7 +177,10 @@ impl Style {
         match reader.quick_integer() {
             Some(number) => Bare::integer(number, out),
             None => match reader.scalar(&mut scratch.text)? {
-                Scalar::String(text) => return Ok(self.text(Run::of(text.as_bytes()), out)),
+                Scalar::String(text) => {
+                    self.text(Run::of(text.as_bytes()), out);
+                    return Ok(());
+                }
                 other => Bare::scalar(other, out)?,
             },
         }

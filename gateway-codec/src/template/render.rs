@@ -5,11 +5,9 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode, utf8_percent_encode};
 
 use super::{Part, Template};
-use crate::json::Scratch;
 use crate::message::Message;
 use crate::rows::Fields;
-use crate::wire::{self, Form};
-use crate::{Error, Limits, Result, ValueType};
+use crate::{Error, Result};
 
 const LONGEST_KAFKA_TOPIC: usize = 249;
 
@@ -37,13 +35,6 @@ const NOT_IN_FILE_NAMES: &AsciiSet = &CONTROLS
     .add(b'>')
     .add(b'|');
 const LONGEST_FILE_NAME: usize = 255;
-
-impl Part {
-    pub(crate) fn text_for(&self, message: &Message<'_>) -> Option<Vec<u8>> {
-        let mut text = Vec::new();
-        write_part(self, message, Fields::default(), &mut text).ok()?.then_some(text)
-    }
-}
 
 impl Template {
     /// Appends the text for this message and row to `out`.
@@ -121,14 +112,7 @@ fn write_part(part: &Part, message: &Message<'_>, fields: Fields<'_>, out: &mut 
         Part::Text(text) => Some(text.as_bytes()),
         Part::Lookup(_) => None,
         Part::Topic => Some(message.topic.as_bytes()),
-        Part::Key => match message.key {
-            Some(key) if !matches!(message.key_type, ValueType::String | ValueType::Bytes) => {
-                let mut scratch = Scratch::new(Limits::default());
-                return wire::recode(message.key_type, Form::Kafka, Form::Text, key, out, &mut scratch)
-                    .map(|()| true);
-            }
-            key => key,
-        },
+        Part::Key => return message.key_text(out),
         Part::Partition => position.partition.map(|number| digits.format(number).as_bytes()),
         Part::Offset => position.offset.map(|number| digits.format(number).as_bytes()),
         Part::Timestamp => position.timestamp.map(|number| digits.format(number).as_bytes()),

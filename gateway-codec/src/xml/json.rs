@@ -2,8 +2,8 @@
 
 use super::Options;
 use super::tree::{ROOT, Tree};
+use crate::avro::Schema;
 use crate::avro::schema::{Field, Kind, NodeId};
-use crate::avro::{Schema, Strictness};
 use crate::json::{Writer, write_string};
 use crate::{Error, Limits, Result, block::Run, scalar};
 
@@ -37,9 +37,7 @@ type Guide = Option<NodeId>;
 
 impl Reader {
     pub fn new(options: Options, limits: Limits) -> Self {
-        let schema = options.schema.and_then(|json| {
-            Schema::parse(&[serde_json::from_str(&json).ok()?], Strictness::Tolerant).schema
-        });
+        let schema = options.schema.as_deref().and_then(Schema::of_text);
         // An Avro field's name cannot hold `@` or `#`.
         let (prefix, text_key) = if schema.is_some() { ("", "value") } else { ("@", "#text") };
         let mapping = Mapping {

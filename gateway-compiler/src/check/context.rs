@@ -54,7 +54,7 @@ fn field_names(schema: &Schema, node: NodeId) -> Vec<String> {
 
 /// The first steps say what one message of a stream is.
 pub fn framing(arm: &Arm, source: &Source, form: Form) -> Framing {
-    if !matches!(source, Source::File(_) | Source::Stdin) || form != Form::Text {
+    if !matches!(source, Source::File(_) | Source::Http(_) | Source::Stdin) || form != Form::Text {
         return Framing::Whole;
     }
     let mut operations = arm.steps.iter().map(|step| &step.operation);

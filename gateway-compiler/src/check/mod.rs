@@ -9,7 +9,8 @@ mod typing;
 use std::path::PathBuf;
 
 use gateway_codec::ValueType;
-use gateway_manifest::{self as manifest, Framing, Manifest};
+use gateway_codec::wire::Form;
+use gateway_manifest::{self as manifest, Framing, Manifest, Sink};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::kafka::REGISTRY_URL;
@@ -17,6 +18,7 @@ use crate::plan::{Arm, Chain, Draft, DraftService, Plan};
 use typing::Route;
 
 pub fn check(draft: Draft, folder: PathBuf, diagnostics: &mut Diagnostics) -> Option<Plan> {
+    loops::check_groups(&draft.services, diagnostics);
     let services: Vec<_> =
         draft.services.into_iter().map(|service| check_service(service, diagnostics)).collect();
     let (services, chains) = services.into_iter().collect::<Option<_>>()?;
@@ -36,10 +38,25 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
     for arm in &mut arms {
         context::inform_steps(arm, &fields, sink.manifest.as_ref()?);
     }
-    let framing = context::framing(arms.first()?, source.manifest.as_ref()?, source.form);
+    let framing = source
+        .framing
+        .or_else(|| Some(context::framing(arms.first()?, source.manifest.as_ref()?, source.form)))?;
     let takes_lone_rows = matches!(framing, Framing::CsvRows(_));
     let output_schema = arms.iter().find_map(|arm| arm.output().schema()).map(|file| file.schema.to_string());
-    if sink.lacks_registry && output_schema.is_some() {
+    let gives_avro = arms.iter().any(|arm| arm.output().value_type() == ValueType::Avro);
+    if gives_avro && output_schema.is_none() && matches!(sink.manifest, Some(Sink::File(_))) && !sink.envelope
+    {
+        let error = Diagnostic::error("an Avro file has one schema, so its source needs a `schemaFilePath`");
+        diagnostics
+            .push(error.label(sink.span, "").label(source.span, "each of these values may have its own"));
+    }
+    if sink.envelope && sink.form != Form::Text {
+        diagnostics.push(
+            Diagnostic::error("an `envelope` is JSON text, so it cannot have `encoding: CBOR`")
+                .label(sink.span, ""),
+        );
+    }
+    if sink.lacks_registry && gives_avro {
         let error = Diagnostic::error(format!("AVRO goes to Kafka through a schema registry, but `{REGISTRY_URL}` is not set"))
             .label(sink.span, "this sink is given AVRO")
             .help(format!("set `{REGISTRY_URL}` under `configuration`, or end the chain with `$Avro_to_Avro_bytes` for bare Avro"));
@@ -60,10 +77,21 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
         arms: arms.iter().map(types).collect(),
         output_schema,
         sink: sink.manifest?,
+        envelope: sink.envelope,
         on_error: service.on_error,
         limits: service.limits,
     };
-    Some((manifest, Chain { source_form: source.form, sink_form: sink.form, arms, fields, takes_lone_rows }))
+    Some((
+        manifest,
+        Chain {
+            source_form: source.form,
+            sink_form: sink.form,
+            classifier: source.classifier,
+            arms,
+            fields,
+            takes_lone_rows,
+        },
+    ))
 }
 
 /// One arm for each of the source's types that fits. If none does, the nearest miss is reported.

@@ -11,7 +11,8 @@ use crate::files::{Span, Spanned};
 #[derive(Debug, Clone)]
 pub struct Signature {
     pub arguments: Vec<Argument>,
-    pub input: Spanned<ValueKind>,
+    /// A `contentType` function has none.
+    pub input: Option<Spanned<ValueKind>>,
     pub output: Spanned<ValueKind>,
     /// Around the output, from the outside in.
     pub wrappers: Vec<Wrapper>,
@@ -72,9 +73,6 @@ impl Signature {
                 arguments.push(parameter(span.wrap(yaml_name(&name.ident.to_string())), &found)?);
             }
         }
-        let input = input.ok_or_else(|| {
-            Diagnostic::error("a converter takes the value as its first argument").label(whole, "")
-        })?;
         let (wrappers, output) = match &function.sig.output {
             ReturnType::Type(_, written) => result(scope.resolve(written), scope.span(written), scope)?,
             ReturnType::Default => return Err(gives_nothing(whole)),

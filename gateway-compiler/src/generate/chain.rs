@@ -6,7 +6,8 @@ use quote::{format_ident, quote};
 use super::avro::Collector;
 use super::passes::{self, Effect, Member, Pass, Segment};
 use super::variant;
-use crate::plan::Chain;
+use crate::custom::Wrapper;
+use crate::plan::{Chain, Classifier};
 
 pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStream {
     let mut items = TokenStream::new();
@@ -29,12 +30,14 @@ pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStrea
         members.push(part(member, &segment_name(0)));
     }
     let definition = definition(name, &members);
+    let classify = chain.classifier.as_ref().map(|classifier| classify(classifier, chain));
     quote! {
         #definition
 
         impl Chain for #name {
             #[inline]
             fn convert(&mut self, input: Input<'_>, rows: &mut Rows) -> Result<(), Fault> {
+                #classify
                 match (input.value_type, input.value) {
                     #(#calls)*
                     _ => Err(input.not_taken()),
@@ -43,6 +46,35 @@ pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStrea
         }
 
         #items
+    }
+}
+
+/// Gives `input` the type that its message says it has. A null value needs only some arm.
+fn classify(classifier: &Classifier, chain: &Chain) -> TokenStream {
+    let content_type = match classifier {
+        Classifier::Header(name) => quote! { let content_type = input.message().headers.get(#name); },
+        Classifier::Function(name, wrappers) => {
+            let function = passes::function_path(name);
+            let unwrap = wrappers.iter().map(|wrapper| match wrapper {
+                Wrapper::Option => quote!(.flatten()),
+                Wrapper::Result => quote!(.transpose().map_err(codec::custom::refusal).at(Stage::Source)?),
+            });
+            quote! {
+                let metadata = codec::custom::Metadata::new(input.message());
+                let text = Some(codec::custom::guard(|| #function(&metadata)).at(Stage::Source)?)#(#unwrap)*;
+                let content_type = text.as_ref().map(|text| AsRef::<str>::as_ref(text).as_bytes());
+            }
+        }
+    };
+    let first = chain.arms.first().map(|arm| variant("ValueType", arm.input.value_type()));
+    quote! {
+        let mut input = input;
+        if input.value.is_none() {
+            input.value_type = #first;
+        } else if input.value_type == ValueType::Bytes {
+            #content_type
+            input.value_type = codec::content_type::value_type(content_type);
+        }
     }
 }
 

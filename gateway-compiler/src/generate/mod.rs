@@ -54,11 +54,11 @@ impl Plan {
                 use ::gateway_runtime::codec;
                 use codec::avro::native::Native;
                 use codec::chain::{AtStage, Chain, Fault, Input, Stage};
-                use codec::json::{Cbor, Scratch, Text};
+                use codec::json::{Cbor, Discard, Scratch, Text};
                 use codec::rows::Rows;
                 use codec::scalar::Number;
                 use codec::wire::{self, Form};
-                use codec::{Limits, ValueType, csv, json, object, scalar, split, xml};
+                use codec::{Limits, ValueType, csv, json, object, registry, scalar, split, xml};
 
                 #(#feature_checks)*
                 #chains

@@ -55,6 +55,11 @@ static PROPERTIES: LazyLock<Vec<Property>> = LazyLock::new(|| {
         registry(REGISTRY_LOGIN_SOURCE, Values::OneOf(vec!["URL", "USER_INFO"])),
         registry(REGISTRY_USER_INFO, Values::Any),
         registry(REGISTRY_CA, Values::Any),
+        registry("auto.register.schemas", Values::OneOf(vec!["true", "false"])),
+        registry("use.latest.version", Values::OneOf(vec!["true", "false"])),
+        registry("use.schema.id", Values::Range(-1..=i32::MAX.into())),
+        registry("key.subject.name.strategy", Values::Any),
+        registry("value.subject.name.strategy", Values::Any),
     ];
     include_str!("librdkafka.txt").lines().filter_map(parse_row).chain(own).collect()
 });

@@ -1,7 +1,7 @@
 //! Picks the connection of a source or sink: the default or a shared one, then its own overrides.
 
 use super::diffusion::DiffusionLayer;
-use super::kafka::KafkaLayer;
+use super::kafka_connection::KafkaLayer;
 use super::{Context, vendor};
 use crate::diagnostics::Diagnostic;
 use crate::files::{Span, Spanned};

@@ -50,7 +50,11 @@ impl Context {
     ) -> Option<Converter> {
         let signature = function.signature.clone().map_err(|error| error.label(name.span, "used here"));
         let signature = self.diagnostics.keep(signature)?;
-        let (input, output) = (self.custom_type(&signature.input), self.custom_type(&signature.output));
+        let Some(input) = &signature.input else {
+            let error = Diagnostic::error("a converter takes the value as its first argument");
+            return self.refuse(error.label(function.span, "").label(name.span, "used here"));
+        };
+        let (input, output) = (self.custom_type(input), self.custom_type(&signature.output));
         let parameters = self.arguments(name, &signature.arguments, parameters, site);
         let (input, output, parameters) = (input?, output?, parameters?);
         let takes = vec![input.value_type()];

@@ -105,6 +105,8 @@ impl Context {
         SourceEnd {
             span: given.value_type.span().unwrap_or(span),
             form: Form::Diffusion,
+            classifier: None,
+            framing: None,
             types: types.into_iter().flatten().map(Type::plain).collect(),
             supplies: Supplies {
                 connector: "diffusion",

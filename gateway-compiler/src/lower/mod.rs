@@ -8,7 +8,10 @@ mod converters;
 mod custom;
 mod dependencies;
 mod diffusion;
-mod kafka;
+mod http;
+mod kafka_connection;
+mod kafka_sink;
+pub mod kafka_source;
 mod records;
 mod schemas;
 mod settings;
@@ -42,6 +45,7 @@ const LONGEST_NAME: usize = 200;
 pub struct Context {
     pub files: Files,
     pub diagnostics: Diagnostics,
+    id: String,
     /// The deployment's folder.
     folder: PathBuf,
     schemas: schemas::Loaded,
@@ -65,6 +69,7 @@ impl Context {
         Self {
             files,
             diagnostics,
+            id: DEFAULT_ID.to_owned(),
             folder,
             schemas,
             converters_file: Key::Absent,
@@ -84,6 +89,9 @@ impl Context {
         }
         let deployment = Deployment::from_node(&root, &mut self.diagnostics)?;
         vendor::check_deployment(&deployment.vendor, &mut self.diagnostics);
+        if let Some(id) = deployment.id.value() {
+            self.id.clone_from(id);
+        }
         self.converters_file = self.read_converters_file();
         let connections = self.connections(&deployment);
         let limits = self.limits(&deployment.limits, Limits::default());
@@ -99,7 +107,7 @@ impl Context {
         Some(Draft {
             services: services.collect(),
             custom: self.custom_code(&deployment.dependencies),
-            id: deployment.id.value().map_or(DEFAULT_ID, String::as_str).to_owned(),
+            id: self.id.clone(),
         })
     }
 
@@ -141,6 +149,8 @@ impl Context {
         match &source.value {
             SourceKind::Diffusion(given) => self.diffusion_source(&scope, source.span, given, connections),
             SourceKind::File(given) => self.file_source(source.span, given),
+            SourceKind::Http(given) => self.http_source(&scope, source.span, given),
+            SourceKind::Kafka(given) => self.kafka_source(service, source.span, given, connections),
             SourceKind::Stdin(given) => self.stdin_source(source.span, given),
         }
     }
@@ -155,6 +165,7 @@ impl Context {
         let scope = format!("{service} sink");
         match &sink.value {
             SinkKind::File(given) => self.file_sink(sink.span, given, templates),
+            SinkKind::Http(given) => self.http_sink(&scope, sink.span, given, templates),
             SinkKind::Kafka(given) => self.kafka_sink(&scope, sink.span, given, connections, templates),
             SinkKind::Stdout(given) => stream::stdout_sink(sink.span, given),
         }

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use gateway_codec::ValueType;
 use gateway_codec::template::Part;
 use gateway_codec::wire::Form;
-use gateway_manifest::{FileSink, FileSource, Setting, Sink, Source};
+use gateway_manifest::{FileSink, FileSource, Framing, Setting, Sink, Source, XmlKey};
 
 use super::templates::{Supplies, Templates};
 use super::{Context, optional};
@@ -66,20 +66,59 @@ impl Context {
         self.refuse(Diagnostic::error(format!("invalid pattern: {problem}")).label(text.span, ""))
     }
 
-    fn stream_source(
+    pub(super) fn stream_source(
         &mut self,
         span: Span,
         given: &ends::StreamSource,
         supplies: Supplies,
         manifest: Option<Source>,
     ) -> SourceEnd {
-        SourceEnd {
-            span: given.value_type.span().unwrap_or(span),
-            form: form(cbor_key(&given.encoding)),
-            types: self.stream_type(span, given).into_iter().collect(),
+        let end = |span, form, types: Option<Type>| SourceEnd {
+            span,
+            form,
+            types: types.into_iter().collect(),
             supplies,
+            classifier: None,
+            framing: None,
             manifest,
+        };
+        if given.format.is_absent() {
+            for key in [given.message_data_type.span(), given.key_data_type.span()].into_iter().flatten() {
+                self.diagnostics.push(Diagnostic::error("this needs `format: XML_MESSAGES`").label(key, ""));
+            }
+            return end(
+                given.value_type.span().unwrap_or(span),
+                form(cbor_key(&given.encoding)),
+                self.stream_type(span, given),
+            );
         }
+        let key = given.key_data_type.value().copied().unwrap_or(XmlKey::Unset);
+        SourceEnd {
+            supplies: Supplies { tokens: &[Part::Key, Part::Offset], has_headers: true, ..supplies },
+            framing: Some(Framing::XmlMessages(key)),
+            ..end(given.message_data_type.span().unwrap_or(span), Form::Kafka, self.xml_message_type(given))
+        }
+    }
+
+    fn xml_message_type(&mut self, given: &ends::StreamSource) -> Option<Type> {
+        if let Some(key) = given.value_type.span().or(given.schema_file_path.span()).or(given.encoding.span())
+        {
+            return self.refuse(
+                Diagnostic::error("with `format: XML_MESSAGES`, the type is `messageDataType`")
+                    .label(key, ""),
+            );
+        }
+        let key_type = given
+            .key_data_type
+            .and_then(|key| if let XmlKey::Required(it) = key.value { Some(it) } else { None });
+        for data_type in [&given.message_data_type, &key_type].into_iter().filter_map(Key::get) {
+            if matches!(data_type.value, ValueType::Json | ValueType::Xml | ValueType::Avro) {
+                let error = Diagnostic::error(format!("a `<Messages>` document has no {}", data_type.value))
+                    .label(data_type.span, "");
+                return self.refuse(error.help("use STRING or BYTES, and a converter"));
+            }
+        }
+        Some(Type::plain(given.message_data_type.optional()?.map_or(ValueType::String, |it| it.value)))
     }
 
     fn stream_type(&mut self, span: Span, given: &ends::StreamSource) -> Option<Type> {
@@ -134,7 +173,10 @@ pub fn stdout_sink(span: Span, given: &ends::StreamSink) -> SinkEnd {
 fn stream_sink(span: Span, given: &ends::StreamSink, manifest: Option<Sink>) -> SinkEnd {
     let cbor = cbor_key(&given.encoding);
     let wanted = cbor.map_or(Key::Absent, |key| key.wrap(ValueType::Json).into());
-    SinkEnd { span, form: form(cbor), wanted, lacks_registry: false, manifest }
+    SinkEnd {
+        envelope: given.envelope.value() == Some(&true),
+        ..SinkEnd::new(span, form(cbor), wanted, manifest)
+    }
 }
 
 /// The place of `encoding: CBOR`, if it is set.

@@ -1,6 +1,7 @@
 //! The keys of a connection: at the top level, in a shared config, or beside an end's own.
 
-use super::{CommaList, Map, section};
+pub use super::kafka_connection::KafkaConnection;
+use super::{Map, section};
 
 section! {
     struct DiffusionConnection {
@@ -23,23 +24,5 @@ section! {
     struct Trust {
         /// A PEM file with the authorities to trust in place of the system's.
         "ca" => ca: String,
-    }
-}
-
-section! {
-    struct KafkaConnection {
-        /// The same keys again, as some of the Java adapter's files nest them.
-        "cluster" => cluster: KafkaCluster,
-    } with {
-        own: KafkaCluster,
-    }
-}
-
-section! {
-    struct KafkaCluster {
-        /// The brokers, as `host:port`.
-        "bootstrapServers" | "servers" | "bootstrap.servers" => bootstrap_servers: CommaList,
-        /// Properties of the Kafka client and of the schema registry.
-        "configuration" => configuration: Map<String>,
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod connections;
 pub mod ends;
+pub mod kafka_connection;
 pub mod parameters;
 mod section;
 mod values;

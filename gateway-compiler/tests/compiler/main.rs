@@ -4,6 +4,7 @@ mod chains;
 mod connections;
 mod custom;
 mod files;
+mod listeners;
 mod secrets;
 mod shapes;
 mod support;

@@ -1,12 +1,11 @@
 //! Topic selectors: which paths a subscription covers.
 
-mod java_regex;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
-use fancy_regex::Regex;
+use gateway_codec::java_regex::{self, Regex};
 
 const MAX_LENGTH: usize = 64 * 1024;
 const SET_SEPARATOR: &str = "////";

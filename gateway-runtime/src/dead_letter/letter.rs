@@ -196,6 +196,7 @@ impl Letter {
                 timestamp: self.timestamp,
                 row: self.row,
             },
+            writer_schemas: None,
         }
     }
 }

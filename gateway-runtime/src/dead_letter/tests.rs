@@ -24,6 +24,7 @@ fn originals() -> Batch {
         value: Some(b"\xa1\x61a\x01"),
         value_type: ValueType::Json,
         position: Position { partition: Some(3), offset: Some(7), timestamp: Some(1000), row: None },
+        writer_schemas: None,
     });
     batch.push(&Message {
         topic: "t",

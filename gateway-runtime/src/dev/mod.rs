@@ -101,14 +101,14 @@ impl Demo {
             show::note(format_args!("no samples in {folder:?}"));
         }
 
-        let is_stream = matches!(plan.source, Source::File(_) | Source::Stdin);
+        let is_stream = matches!(plan.source, Source::File(_) | Source::Http(_) | Source::Stdin);
         if is_stream {
-            // Its own path is never opened.
+            // Its own path or port is never opened.
             plan.source = Source::Stdin;
         }
         let Wired { service, source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
         let sinks = sinks.into_iter().map(|sink| match &service.plan.sink {
-            Sink::File(_) | Sink::Stdout => Box::new(Printer(service.clone())),
+            Sink::File(_) | Sink::Http(_) | Sink::Stdout => Box::new(Printer(service.clone())),
             #[cfg(feature = "kafka")]
             Sink::Kafka(settings) => self.servers.kafka.tap(sink, settings),
             #[cfg(not(feature = "kafka"))]

@@ -18,6 +18,14 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
         let found = addresses.iter().find(|(known, _)| *known == name);
         Setting::literal(found.map_or("", |(_, address)| *address))
     };
+    let embed_kafka = |connection: &mut KafkaConnection| {
+        let mut properties = std::mem::take(&mut connection.properties);
+        properties.retain(|name, value| KEPT_PROPERTIES.contains(&name.as_str()) && is_literal(&value.0));
+        properties.insert("bootstrap.servers".into(), address("kafka"));
+        *connection = KafkaConnection::default();
+        connection.properties = properties;
+        connection.registry = Some(Registry { url: address("registry"), ..Registry::default() });
+    };
     for service in &mut manifest.services {
         match &mut service.source {
             Source::Diffusion(source) => {
@@ -34,17 +42,12 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
                     source.selector = Setting::literal(EVERY_TOPIC);
                 }
             }
-            Source::File(_) | Source::Stdin => {}
+            Source::Kafka(source) => embed_kafka(&mut source.connection),
+            Source::File(_) | Source::Http(_) | Source::Stdin => {}
         }
         match &mut service.sink {
-            Sink::Kafka(sink) => {
-                let KafkaConnection { properties, registry } = &mut sink.connection;
-                properties
-                    .retain(|name, value| KEPT_PROPERTIES.contains(&name.as_str()) && is_literal(&value.0));
-                properties.insert("bootstrap.servers".into(), address("kafka"));
-                *registry = Some(Registry { url: address("registry"), user_info: None, ca: None });
-            }
-            Sink::File(_) | Sink::Stdout => {}
+            Sink::Kafka(sink) => embed_kafka(&mut sink.connection),
+            Sink::File(_) | Sink::Http(_) | Sink::Stdout => {}
         }
     }
     let stand_in = |lookup: &Lookup| match lookup {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use gateway_codec::avro::{self, Schema, Strictness};
 use gateway_codec::wire::{self, Form};
 use gateway_codec::{Limits, ValueType, json};
-use gateway_manifest::{Service, Sink, Source};
+use gateway_manifest::{Service, Setting, Sink, Source};
 
 use super::samples::Sample;
 use crate::dead_letter::{Letter, LetterStage};
@@ -18,11 +18,14 @@ pub fn heading(service: &Service) {
     let source = match &service.source {
         Source::Diffusion(source) => format!("Diffusion {}", source.selector.text()),
         Source::File(source) => format!("file {}", source.path.text()),
+        Source::Http(source) => format!("HTTP {}", source.listen.text()),
+        Source::Kafka(source) => format!("Kafka {}", source.topics.iter().map(Setting::text).collect::<Vec<_>>().join(", ")),
         Source::Stdin => "stdin".to_owned(),
     };
     let sink = match &service.sink {
         Sink::Kafka(sink) => format!("Kafka {}", sink.topic),
         Sink::File(sink) => format!("file {}", sink.path),
+        Sink::Http(sink) => format!("HTTP {}", sink.url),
         Sink::Stdout => "stdout".to_owned(),
     };
     let steps = [&[source][..], &service.converters, &[sink]].concat();

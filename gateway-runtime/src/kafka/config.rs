@@ -6,17 +6,20 @@ use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::error::KafkaError;
 
-const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
+const SHARED_DEFAULTS: &[(&str, &str)] = &[
     ("client.id", "gatewayc"),
-    ("partitioner", "murmur2_random"),
-    // A record never expires: an outage must not become a failure.
-    ("message.timeout.ms", "0"),
-    ("message.max.bytes", "1048576"),
     // Until this has passed, the library is silent about a missing topic.
     ("topic.metadata.propagation.max.ms", "3000"),
     ("socket.keepalive.enable", "true"),
     // The built-in OpenSSL knows no system's folder of certificates.
     ("ssl.ca.location", "probe"),
+];
+
+const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
+    ("partitioner", "murmur2_random"),
+    // A record never expires: an outage must not become a failure.
+    ("message.timeout.ms", "0"),
+    ("message.max.bytes", "1048576"),
 ];
 
 /// Without the second, records behind a refused request would overtake it.
@@ -25,25 +28,37 @@ const IDEMPOTENT: &[(&str, &str)] = &[("enable.idempotence", "true"), ("enable.g
 /// Without idempotence, only this keeps retries in order.
 const NOT_IDEMPOTENT: &[(&str, &str)] = &[("max.in.flight.requests.per.connection", "1")];
 
-pub fn producer_config(connection: &KafkaConnection) -> ClientConfig {
+/// The user's properties over the defaults that consumers share with producers.
+pub fn consumer_config(connection: &KafkaConnection) -> anyhow::Result<ClientConfig> {
     let mut config: ClientConfig =
         connection.properties.iter().map(|(name, value)| (name.clone(), value.text())).collect();
+    set_defaults(&mut config, SHARED_DEFAULTS);
+    config.set_log_level(if config.get("debug").is_some() {
+        RDKafkaLogLevel::Debug
+    } else {
+        RDKafkaLogLevel::Info
+    });
+    Ok(config)
+}
+
+pub fn producer_config(connection: &KafkaConnection) -> anyhow::Result<ClientConfig> {
+    let mut config = consumer_config(connection)?;
     let ordering = if allows_idempotence(&config) { IDEMPOTENT } else { NOT_IDEMPOTENT };
-    for &(name, value) in PRODUCER_DEFAULTS.iter().chain(ordering) {
+    set_defaults(&mut config, PRODUCER_DEFAULTS);
+    set_defaults(&mut config, ordering);
+    // The sink waits for a report on every record.
+    config.set("delivery.report.only.error", "false");
+    Ok(config)
+}
+
+fn set_defaults(config: &mut ClientConfig, defaults: &[(&str, &str)]) {
+    for &(name, value) in defaults {
         // Authorities that the user gives as text replace the system's.
         let is_replaced = name == "ssl.ca.location" && config.get("ssl.ca.pem").is_some();
         if config.get(name).is_none() && !is_replaced {
             config.set(name, value);
         }
     }
-    // The sink waits for a report on every record.
-    config.set("delivery.report.only.error", "false");
-    config.set_log_level(if config.get("debug").is_some() {
-        RDKafkaLogLevel::Debug
-    } else {
-        RDKafkaLogLevel::Info
-    });
-    config
 }
 
 /// As in Java, settings that rule idempotence out turn it off, unless it is asked for.
@@ -78,7 +93,7 @@ mod tests {
 
     fn config(properties: &[(&str, &str)]) -> ClientConfig {
         let properties = properties.iter().map(|(name, value)| (name.to_string(), Setting::literal(*value)));
-        producer_config(&KafkaConnection { properties: properties.collect(), registry: None })
+        producer_config(&KafkaConnection { properties: properties.collect(), ..KafkaConnection::default() }).unwrap()
     }
 
     #[test]
@@ -108,7 +123,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_default() {
         let manual = include_str!("../../../docs/kafka.md");
-        for (name, value) in PRODUCER_DEFAULTS.iter().chain(IDEMPOTENT).chain(NOT_IDEMPOTENT) {
+        for (name, value) in [SHARED_DEFAULTS, PRODUCER_DEFAULTS, IDEMPOTENT, NOT_IDEMPOTENT].concat() {
             assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
         }
     }

@@ -12,6 +12,7 @@ use rdkafka::{ClientConfig, ClientContext, Message};
 use tokio::sync::Notify;
 
 use super::config::without_secrets;
+use super::log;
 
 /// A record whose opaque value is its number in the lane.
 pub type Record<'a> = BaseRecord<'a, [u8], [u8], usize>;
@@ -155,26 +156,10 @@ impl ProducerContext for Context {
 
 impl ClientContext for Context {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, line: &str) {
-        let service = self.service.as_str();
-        // Failed connections and fatal errors also come as errors or reports, and are logged there.
-        // The warning is about a default of ours.
-        let is_noise = matches!(facility, "FAIL" | "FATAL") || line.contains("enable.gapless.guarantee");
-        match level {
-            RDKafkaLogLevel::Debug => tracing::debug!(service, facility, "Kafka: {line}"),
-            _ if is_noise => tracing::debug!(service, facility, "Kafka: {line}"),
-            RDKafkaLogLevel::Info | RDKafkaLogLevel::Notice => {
-                tracing::info!(service, facility, "Kafka: {line}")
-            }
-            _ => tracing::warn!(service, facility, "Kafka: {line}"),
-        }
+        log::line(&self.service, level, facility, line);
     }
 
     fn error(&self, error: KafkaError, reason: &str) {
-        let service = self.service.as_str();
-        match code_of(&error) {
-            Code::Fatal | Code::GaplessGuarantee => tracing::debug!(service, "Kafka: {reason}"),
-            Code::AllBrokersDown => tracing::warn!(service, "Kafka is unreachable: {reason}"),
-            code => tracing::warn!(service, "Kafka: {code}: {reason}"),
-        }
+        log::error(&self.service, &error, reason);
     }
 }

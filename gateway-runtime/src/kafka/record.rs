@@ -1,9 +1,9 @@
 //! Makes a Kafka record of a row: its topic, key, headers and framing.
 
-use std::collections::HashMap;
 use std::str;
 
 use gateway_codec::message::Message;
+use gateway_codec::registry::{KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER, unframe};
 use gateway_codec::rows::Row;
 use gateway_codec::template::{Target, Template};
 use gateway_codec::wire::{self, Form};
@@ -11,16 +11,15 @@ use gateway_codec::{Error, Result, ValueType, json};
 use gateway_manifest::{KafkaSink, OnNull, Service};
 use rdkafka::message::{Header, OwnedHeaders};
 
+use super::framing::{Framer, Wanted};
 use super::producer::Record;
+use super::subjects::Part;
 use crate::spine::LARGEST_KEPT_BUFFER;
-
-/// The first byte of Confluent's framing, before the schema's id.
-const MAGIC: u8 = 0;
 
 pub enum Built<'a> {
     Record(Record<'a>),
     /// The schema has yet to be registered for this topic.
-    NeedsSchemaId(&'a str),
+    NeedsSchemaId(Wanted),
     /// A null value, under `onNull: SKIP`.
     Skipped,
 }
@@ -31,13 +30,12 @@ pub struct RecordBuilder {
     queue_bytes: usize,
     /// Confluent's serializers write a value of the schema `"bytes"` without its length.
     schema_is_bytes: bool,
-    schema_ids: HashMap<String, u32>,
-    /// The topic and id of the last AVRO record, which the next one most often shares.
-    last_schema_id: Option<(String, u32)>,
+    has_output_schema: bool,
+    keys: Framer,
+    values: Framer,
     topic: Vec<u8>,
     key: Vec<u8>,
     text: Vec<u8>,
-    framed: Vec<u8>,
     scratch: json::Scratch,
 }
 
@@ -47,23 +45,28 @@ impl RecordBuilder {
             settings,
             queue_bytes,
             schema_is_bytes: service.output_schema.as_deref().is_some_and(is_bytes_schema),
-            schema_ids: HashMap::new(),
-            last_schema_id: None,
+            has_output_schema: service.output_schema.is_some(),
+            keys: Framer::new(Part::Key),
+            values: Framer::new(Part::Value),
             topic: Vec::new(),
             key: Vec::new(),
             text: Vec::new(),
-            framed: Vec::new(),
             scratch: json::Scratch::new(service.limits),
         }
     }
 
-    pub fn learn_schema_id(&mut self, topic: String, id: u32) {
-        self.schema_ids.insert(topic, id);
+    pub fn learn_schema_id(&mut self, wanted: Wanted, id: u32) {
+        match wanted.part {
+            Part::Key => self.keys.learn(wanted, id),
+            Part::Value => self.values.learn(wanted, id),
+        }
     }
 
     /// Frees what a huge record has left behind.
     pub fn shrink(&mut self) {
-        for buffer in [&mut self.topic, &mut self.key, &mut self.text, &mut self.framed] {
+        self.keys.shrink();
+        self.values.shrink();
+        for buffer in [&mut self.topic, &mut self.key, &mut self.text] {
             if buffer.capacity() > LARGEST_KEPT_BUFFER {
                 *buffer = Vec::new();
             }
@@ -78,35 +81,41 @@ impl RecordBuilder {
         render(&self.settings.topic, message, row, Target::KafkaTopic, &mut self.topic)
             .map_err(of("topic"))?;
         let has_own_key = self.write_key(message, row).map_err(of("key"))?;
-        let headers = self.headers(message, row).map_err(of("headers"))?;
         let topic = str::from_utf8(&self.topic).expect("a Kafka topic's name is ASCII");
 
         let payload = match row.value {
             Some(value) if row.value_type == ValueType::Avro => {
-                let id = match &self.last_schema_id {
-                    Some((last, id)) if last == topic => *id,
-                    _ => {
-                        let Some(&id) = self.schema_ids.get(topic) else {
-                            return Ok(Built::NeedsSchemaId(topic));
-                        };
-                        let last = self.last_schema_id.get_or_insert_default();
-                        topic.clone_into(&mut last.0);
-                        last.1 = id;
-                        id
-                    }
+                let (writer, datum) = match (self.has_output_schema, self.schema_is_bytes) {
+                    (true, true) => (None, after_length(value)),
+                    (true, false) => (None, value),
+                    (false, _) => as_written(message.value.unwrap_or_default())?,
                 };
-                self.framed.clear();
-                self.framed.push(MAGIC);
-                self.framed.extend(id.to_be_bytes());
-                self.framed.extend_from_slice(if self.schema_is_bytes { after_length(value) } else { value });
-                Some(&self.framed[..])
+                match self.values.frame(topic, writer, datum) {
+                    Ok(framed) => Some(framed),
+                    Err(wanted) => return Ok(Built::NeedsSchemaId(wanted)),
+                }
             }
             value => value,
         };
         if payload.is_some_and(|payload| payload.len() > self.queue_bytes) {
             return Err(Error::new("larger than Kafka's `queue.buffering.max.kbytes`"));
         }
-        let key = if has_own_key { Some(&self.key[..]) } else { message.key };
+        let key = match message.key {
+            _ if has_own_key => Some(&self.key[..]),
+            Some(key) if message.key_type == ValueType::Avro && self.settings.connection.registry.is_some() => {
+                let (writer, datum) = as_written(key).map_err(of("key"))?;
+                match self.keys.frame(topic, writer, datum) {
+                    Ok(framed) => Some(framed),
+                    Err(wanted) => return Ok(Built::NeedsSchemaId(wanted)),
+                }
+            }
+            key => key,
+        };
+        let headers = match &self.settings.headers {
+            Some(templates) => own_headers(templates, message, row, &mut self.text),
+            None => passed_headers(message, key, payload, row.value_type),
+        };
+        let headers = headers.map_err(of("headers"))?;
         Ok(Built::Record(Record {
             topic,
             partition: None,
@@ -130,9 +139,14 @@ impl RecordBuilder {
                 render(template, message, row, Target::Data, text)?;
                 key_type
             }
-            (None, Some(key_type), Some(original)) if key_type != message.key_type => {
+            (None, Some(ValueType::Bytes), _) if message.key_type == ValueType::Avro => {
+                key.clear();
+                key.extend_from_slice(message.key.unwrap_or_default());
+                return Ok(message.key.is_some());
+            }
+            (None, Some(key_type), Some(_)) if key_type != message.key_type => {
                 text.clear();
-                wire::recode(message.key_type, Form::Kafka, Form::Text, original, text, scratch)?;
+                message.key_text(text)?;
                 key_type
             }
             (None, ..) => return Ok(false),
@@ -140,25 +154,68 @@ impl RecordBuilder {
         key.clear();
         wire::recode(key_type, Form::Text, Form::Kafka, text, key, scratch).map(|()| true)
     }
+}
 
-    #[inline]
-    fn headers(&mut self, message: &Message<'_>, row: &Row<'_>) -> Result<Option<OwnedHeaders>> {
-        let mut headers = None;
-        let mut add = |key: &str, value: Option<&[u8]>| {
-            headers = Some(headers.take().unwrap_or_else(OwnedHeaders::new).insert(Header { key, value }));
-        };
-        if let Some(templates) = &self.settings.headers {
-            for (name, template) in templates {
-                render(template, message, row, Target::Data, &mut self.text)?;
-                add(name, Some(&self.text));
-            }
-        } else {
-            for (name, value) in message.headers.iter() {
-                add(str::from_utf8(name).map_err(|_| Error::new("a header's name is not UTF-8"))?, value);
-            }
-        }
-        Ok(headers)
+/// The id of the schema that a key or value came with, and its datum.
+fn as_written(framed: &[u8]) -> Result<(Option<u32>, &[u8])> {
+    unframe(framed).map(|(id, datum)| (Some(id), datum))
+}
+
+#[inline]
+fn own_headers(
+    templates: &[(String, Template)],
+    message: &Message<'_>,
+    row: &Row<'_>,
+    text: &mut Vec<u8>,
+) -> Result<Option<OwnedHeaders>> {
+    let mut headers = None;
+    for (name, template) in templates {
+        render(template, message, row, Target::Data, text)?;
+        add(&mut headers, name, Some(text));
     }
+    Ok(headers)
+}
+
+/// The message's headers, but for those that would misdescribe the new `key` and `value`.
+#[inline]
+fn passed_headers(
+    message: &Message<'_>,
+    key: Option<&[u8]>,
+    value: Option<&[u8]>,
+    value_type: ValueType,
+) -> Result<Option<OwnedHeaders>> {
+    let mut headers = None;
+    for (name, text) in message.headers.iter() {
+        let name = str::from_utf8(name).map_err(|_| Error::new("a header's name is not UTF-8"))?;
+        let still_holds = match name {
+            KEY_SCHEMA_HEADER => key == message.key,
+            VALUE_SCHEMA_HEADER => value == message.value,
+            _ if name.eq_ignore_ascii_case("content-type") => {
+                text.is_some_and(|text| describes(text, value_type)) || value == message.value
+            }
+            _ => true,
+        };
+        if still_holds {
+            add(&mut headers, name, text);
+        }
+    }
+    Ok(headers)
+}
+
+/// Whether any value of this type may go by that content type.
+fn describes(content_type: &[u8], value_type: ValueType) -> bool {
+    let essence = content_type.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii();
+    let names: &[&[u8]] = match value_type {
+        ValueType::Json => &[b"application/json"],
+        ValueType::Xml => &[b"application/xml", b"text/xml"],
+        ValueType::String => &[b"text/plain"],
+        _ => &[],
+    };
+    names.iter().any(|name| name.eq_ignore_ascii_case(essence))
+}
+
+fn add(headers: &mut Option<OwnedHeaders>, key: &str, value: Option<&[u8]>) {
+    *headers = Some(headers.take().unwrap_or_default().insert(Header { key, value }));
 }
 
 #[inline]

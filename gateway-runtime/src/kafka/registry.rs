@@ -1,8 +1,11 @@
 //! A client for Confluent-compatible schema registries.
 
+use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use gateway_codec::avro::Schema;
+use gateway_codec::avro::schema::{Parsed, Strictness};
 use percent_encoding::percent_decode_str;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Certificate, Client, Response, StatusCode, Url, redirect};
@@ -12,6 +15,27 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const TIMEOUT: Duration = Duration::from_secs(15);
 const LONGEST_ANSWER: usize = 1 << 20;
 const EXPLANATION_SHOWN: usize = 500;
+const MOST_REFERENCES: usize = 1000;
+const ABSENT: &str = "the registry has no such subject or schema";
+const NO_ID: &str = "the answer holds no schema id";
+
+/// A schema, or why the registry has none that can be used. An outage is neither.
+pub type Stored = Result<Schema, String>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    id: Option<u32>,
+    schema: Option<String>,
+    schema_type: Option<String>,
+    references: Option<Vec<Reference>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+struct Reference {
+    subject: String,
+    version: i32,
+}
 
 pub struct Registry {
     client: Client,
@@ -50,39 +74,104 @@ impl Registry {
         Ok(Self { client: client.build().context("cannot make the schema registry's client")?, servers })
     }
 
-    /// The id of `schema` under `subject`, from the first server that gives one.
+    /// The id of `schema` under `subject`, which gains it if it is new.
     pub async fn register(&self, subject: &str, schema: &str) -> anyhow::Result<u32> {
+        let id = self.id_from(&["subjects", subject, "versions"], schema).await;
+        id.with_context(|| format!("cannot register the schema as {subject:?}"))
+    }
+
+    /// The id of `schema`, which `subject` must have already.
+    pub async fn look_up(&self, subject: &str, schema: &str) -> anyhow::Result<u32> {
+        let id = self.id_from(&["subjects", subject], schema).await;
+        id.with_context(|| format!("cannot find the schema in {subject:?}, and `auto.register.schemas` is false"))
+    }
+
+    pub async fn schema(&self, id: u32) -> anyhow::Result<Stored> {
+        let stored = async {
+            match self.ask(&["schemas", "ids", &id.to_string()], None).await? {
+                Some(entry) => self.resolve(entry).await,
+                None => Ok(Err("the registry does not have it".to_owned())),
+            }
+        };
+        stored.await.with_context(|| format!("cannot fetch the schema with id {id}"))
+    }
+
+    /// The id and the schema of the newest version of `subject`.
+    pub async fn latest(&self, subject: &str) -> anyhow::Result<(u32, Stored)> {
+        let latest = async {
+            let entry = self.ask(&["subjects", subject, "versions", "latest"], None).await?.context(ABSENT)?;
+            anyhow::Ok((entry.id.context(NO_ID)?, self.resolve(entry).await?))
+        };
+        latest.await.with_context(|| format!("cannot fetch the latest schema of {subject:?}"))
+    }
+
+    async fn id_from(&self, path: &[&str], schema: &str) -> anyhow::Result<u32> {
+        self.ask(path, Some(schema)).await?.context(ABSENT)?.id.context(NO_ID)
+    }
+
+    /// Parses the entry's schema, with all that it refers to. Each reference is fetched once.
+    async fn resolve(&self, root: Entry) -> anyhow::Result<Stored> {
+        let (mut documents, mut seen) = (Vec::new(), HashSet::new());
+        let mut waiting = VecDeque::from([root]);
+        while let Some(entry) = waiting.pop_front() {
+            if let Some(other) = entry.schema_type.filter(|found| found != "AVRO") {
+                return Ok(Err(format!("its type is {other:?}, not AVRO")));
+            }
+            let Ok(document) = serde_json::from_str(&entry.schema.context("the answer holds no schema")?) else {
+                return Ok(Err("it is not JSON".to_owned()));
+            };
+            documents.push(document);
+            for reference in entry.references.unwrap_or_default() {
+                if !seen.insert(reference.clone()) {
+                    continue;
+                }
+                if seen.len() > MOST_REFERENCES {
+                    return Ok(Err(format!("it has more than {MOST_REFERENCES} references")));
+                }
+                let Reference { subject, version } = reference;
+                match self.ask(&["subjects", &subject, "versions", &version.to_string()], None).await? {
+                    Some(entry) => waiting.push_back(entry),
+                    None => return Ok(Err(format!("the registry lacks version {version} of {subject:?}, to which it refers"))),
+                }
+            }
+        }
+        let Parsed { schema, errors, .. } = Schema::parse(&documents, Strictness::Tolerant);
+        Ok(schema.ok_or_else(|| errors.into_iter().next().map(|first| first.message).unwrap_or_default()))
+    }
+
+    /// Gets `path`, or posts `schema` to it, at the first server that answers. `None` if there is no such thing.
+    async fn ask(&self, path: &[&str], schema: Option<&str>) -> anyhow::Result<Option<Entry>> {
         let mut failures = Vec::new();
         for server in &self.servers {
-            match self.register_at(server, subject, schema).await {
-                Ok(id) => return Ok(id),
+            match self.ask_at(server, path, schema).await {
+                Ok(entry) => return Ok(entry),
                 Err(error) => failures.push(format!("{}: {error:#}", server.url.authority())),
             }
         }
-        bail!("cannot register the schema as {subject:?}: {}", failures.join("; "))
+        bail!("{}", failures.join("; "))
     }
 
-    async fn register_at(&self, server: &Server, subject: &str, schema: &str) -> anyhow::Result<u32> {
-        #[derive(Deserialize)]
-        struct Registered {
-            id: u32,
-        }
-        let mut request = (self.client.post(server.url_of(&["subjects", subject, "versions"])))
-            .header(CONTENT_TYPE, "application/vnd.schemaregistry.v1+json")
-            .body(serde_json::json!({ "schema": schema }).to_string());
+    async fn ask_at(&self, server: &Server, path: &[&str], schema: Option<&str>) -> anyhow::Result<Option<Entry>> {
+        let mut request = match schema {
+            None => self.client.get(server.url_of(path)),
+            Some(schema) => (self.client.post(server.url_of(path)))
+                .header(CONTENT_TYPE, "application/vnd.schemaregistry.v1+json")
+                .body(serde_json::json!({ "schema": schema }).to_string()),
+        };
         if let Some((user, password)) = &server.login {
             request = request.basic_auth(user, Some(password));
         }
         let response = request.send().await.map_err(reqwest::Error::without_url)?;
         let (status, body) = (response.status(), read_body(response).await?);
         match status {
-            _ if status.is_success() => serde_json::from_slice(&body)
-                .map(|Registered { id }| id)
-                .map_err(|_| anyhow!("its answer holds no schema id")),
+            _ if status.is_success() => {
+                serde_json::from_slice(&body).map(Some).map_err(|_| anyhow!("its answer is not a registry's"))
+            }
+            StatusCode::NOT_FOUND if says_absent(&body) => Ok(None),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 bail!("it refused the credentials ({status})")
             }
-            StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY => bail!(
+            StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY if schema.is_some() => bail!(
                 "it refused the schema ({status}): {:?}; change the subject's compatibility, or deploy a schema that fits",
                 explanation(&body)
             ),
@@ -132,6 +221,12 @@ async fn read_body(mut response: Response) -> anyhow::Result<Vec<u8>> {
         ensure!(body.len() <= LONGEST_ANSWER, "its answer is longer than {LONGEST_ANSWER} bytes");
     }
     Ok(body)
+}
+
+/// Whether a 404 is about a subject, version or schema. Any other comes of a wrong URL or a proxy.
+fn says_absent(body: &[u8]) -> bool {
+    let answer: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
+    matches!(answer["error_code"].as_u64(), Some(40401..=40403))
 }
 
 fn explanation(body: &[u8]) -> String {

@@ -10,17 +10,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use gateway_codec::Error;
-use gateway_manifest::KafkaSink;
+use gateway_codec::avro::{Schema, Strictness};
+use gateway_codec::{Error, ValueType};
+use gateway_manifest::{KafkaSink, Source};
 use rdkafka::ClientConfig;
 use rdkafka::error::RDKafkaErrorCode as Code;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::config::{producer_config, without_secrets};
 use super::flight::{Flight, Window};
+use super::framing::Wanted;
 use super::producer::{Blame, Failed, Producer, Reports};
 use super::record::{Built, RecordBuilder};
-use super::registry::Registry;
+use super::subjects::Subjects;
 use crate::backoff::Backoff;
 use crate::spine::{Service, Shipments, Sink, Task};
 
@@ -36,20 +38,20 @@ pub fn sinks(
     settings: &KafkaSink,
     lanes: usize,
 ) -> anyhow::Result<Vec<Box<dyn Sink>>> {
-    let config = producer_config(&settings.connection);
+    let config = producer_config(&settings.connection)?;
     let queue_size =
         config.create_native_config().and_then(|native| native.get("queue.buffering.max.kbytes"));
     let queue_bytes = queue_size.map_err(without_secrets)?.parse::<usize>()?.saturating_mul(1024);
-    let registry = match (&service.plan.output_schema, &settings.connection.registry) {
-        (Some(_), Some(registry)) => Some(Arc::new(Registry::new(registry)?)),
-        _ => None,
-    };
+    let writes_avro = service.plan.arms.iter().any(|arm| arm.output == ValueType::Avro)
+        || matches!(&service.plan.source, Source::Kafka(source) if source.key_type == ValueType::Avro);
+    let registry = settings.connection.registry.as_ref().filter(|_| writes_avro);
+    let subjects = registry.map(Subjects::new).transpose()?.map(Arc::new);
     let sink = |_| -> anyhow::Result<Box<dyn Sink>> {
         Ok(Box::new(Publisher {
             service: service.clone(),
             producer: Producer::new(&config, service.name())?,
             config: config.clone(),
-            registry: registry.clone(),
+            subjects: subjects.clone(),
             records: RecordBuilder::new(settings.clone(), &service.plan, queue_bytes),
             flight: Flight::default(),
             window: Window::UNLIMITED,
@@ -66,7 +68,7 @@ struct Publisher {
     service: Arc<Service>,
     config: ClientConfig,
     producer: Producer,
-    registry: Option<Arc<Registry>>,
+    subjects: Option<Arc<Subjects>>,
     records: RecordBuilder,
     flight: Flight,
     window: Window,
@@ -82,7 +84,7 @@ enum Pause {
     /// All are sent, or the window is full.
     Waiting,
     QueueFull,
-    NeedsSchemaId(String),
+    NeedsSchemaId(Wanted),
     Failed,
 }
 
@@ -102,7 +104,7 @@ impl Publisher {
             self.flight.release();
             match pause {
                 Pause::Failed => self.recover().await,
-                Pause::NeedsSchemaId(topic) => self.register(topic).await?,
+                Pause::NeedsSchemaId(wanted) => self.register(wanted).await?,
                 Pause::QueueFull => sleep(QUEUE_FULL_PAUSE).await,
                 Pause::Waiting if !is_open && self.flight.is_empty() => return Ok(()),
                 Pause::Waiting => tokio::select! {
@@ -147,7 +149,7 @@ impl Publisher {
                         }
                     }
                 }
-                Ok(Built::NeedsSchemaId(topic)) => return Pause::NeedsSchemaId(topic.to_owned()),
+                Ok(Built::NeedsSchemaId(wanted)) => return Pause::NeedsSchemaId(wanted),
                 Ok(Built::Skipped) => shipment.filter(index),
                 Err(error) => shipment.reject(index, error),
             }
@@ -185,16 +187,21 @@ impl Publisher {
     }
 
     /// Holds the lane until the registry gives an id. A refused schema is no message's fault.
-    async fn register(&mut self, topic: String) -> anyhow::Result<()> {
+    async fn register(&mut self, wanted: Wanted) -> anyhow::Result<()> {
         let service = self.service.clone();
-        let (registry, schema) = (self.registry.clone().zip(service.plan.output_schema.as_deref()))
-            .context("AVRO values need a schema and `schema.registry.url`")?;
-        let subject = format!("{topic}-value");
+        let subjects = self.subjects.clone().context("AVRO values need `schema.registry.url`")?;
+        let schema = match wanted.writer {
+            Some(id) => service.writer_schemas.get(id)?,
+            None => {
+                let document = serde_json::from_str(service.plan.output_schema.as_deref().unwrap_or_default())?;
+                Arc::new(Schema::parse(&[document], Strictness::Tolerant).schema.context("the manifest is damaged")?)
+            }
+        };
         let mut backoff = Backoff::default();
         loop {
-            match self.meanwhile(registry.register(&subject, schema)).await {
+            match self.meanwhile(subjects.id(&wanted.topic, wanted.part, &schema)).await {
                 Ok(id) => {
-                    self.records.learn_schema_id(topic, id);
+                    self.records.learn_schema_id(wanted, id);
                     return Ok(());
                 }
                 Err(error) => tracing::error!(service = service.name(), "holding messages: {error:#}"),

@@ -108,6 +108,7 @@ impl Inlet {
         }
         let mut buffers = state.spare.pop().unwrap_or_default();
         mem::swap(&mut buffers.batch, &mut self.staged);
+        buffers.batch.writer_schemas = Some(self.service.writer_schemas.clone());
         let parcel = Parcel::new(buffers, self.budget.charge(bytes), self.acknowledger.clone(), refusal);
         state.waiting.push_back(parcel);
         drop(state);

@@ -1,8 +1,10 @@
 //! What the parts of one running service share.
 
 use std::fmt::Display;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use gateway_codec::registry::WriterSchemas;
 use tokio::sync::watch;
 
 use super::Counters;
@@ -14,6 +16,8 @@ pub struct Service {
     pub new_chain: NewChain,
     pub counters: Counters,
     pub dead_letters: DeadLetterFile,
+    /// A source that reads registered Avro adds each schema before it pushes a message that names it.
+    pub writer_schemas: Arc<WriterSchemas>,
     phase: watch::Sender<Phase>,
     failed: AtomicBool,
     connected: AtomicBool,
@@ -36,6 +40,7 @@ impl Service {
             new_chain,
             counters: Counters::default(),
             dead_letters,
+            writer_schemas: Arc::default(),
             phase: watch::Sender::new(Phase::Running),
             failed: AtomicBool::new(false),
             connected: AtomicBool::new(false),

@@ -55,6 +55,7 @@ impl<'a> Feed<'a> {
         let plan = &self.service.plan;
         let outcome = match &plan.framing {
             Framing::Whole | Framing::Document => text::cut(self, NoEnds, Vec::new()),
+            Framing::XmlMessages(_) => Err(Halt::Failed(io::Error::other("XML messages are being written"))),
             Framing::Lines => text::cut(self, LineEnds::new(plan.arms[0].input), Vec::new()),
             Framing::JsonValues => text::cut(self, JsonEnds::default(), Vec::new()),
             Framing::CsvRows(options) => text::cut_csv(self, options),

@@ -10,6 +10,7 @@ const SCHEMA: &str = r#"{"type": "record", "name": "Item", "fields": [{"name": "
 const CUSTOM: &str = "
 pub fn text(text: &str) -> Option<&str> { Some(text) }
 pub fn json(value: serde_json::Value) -> Result<serde_json::Value, String> { Ok(value) }
+pub fn kind(metadata: &Metadata) -> Result<Option<String>, String> { Ok(metadata.key_text()) }
 pub fn item(item: &schemas::Item) -> &schemas::Item { item }
 ";
 const TYPES: [&str; 10] =
@@ -35,6 +36,12 @@ const CONVERTERS: [&str; 19] = [
     "{name: $JSON_to_Avro, parameters: {schemaFilePath: item.avsc}}",
     "{name: $Avro_bytes_to_JSON, parameters: {schemaFilePath: item.avsc}}",
 ];
+const BROKERS: [&str; 4] = [
+    "diffusion: {selector: a}",
+    "kafka: {topics: in, contentType: {function: kind}}",
+    "kafka: {topics: in, valueType: AVRO}",
+    "kafka: {topics: in, valueType: AVRO, schemaFilePath: item.avsc}",
+];
 const SINKS: [&str; 4] =
     ["stdout: {}", "kafka: {topic: a}", "kafka: {topic: a, key: '${value.id}'}", "stdout: {encoding: CBOR}"];
 
@@ -53,8 +60,7 @@ pub fn write(folder: &Path) {
         .iter()
         .map(String::as_str)
         .chain(["valueType: JSON, encoding: CBOR", "valueType: AVRO, schemaFilePath: item.avsc"]);
-    let sources =
-        files.map(|keys| format!("file: {{path: a, {keys}}}")).chain(["diffusion: {selector: a}".into()]);
+    let sources = files.map(|keys| format!("file: {{path: a, {keys}}}")).chain(BROKERS.map(String::from));
     let extended = |service: &Service| {
         CONVERTERS.map(|next| Service { chain: [&service.chain[..], &[next]].concat(), ..service.clone() })
     };

@@ -7,9 +7,11 @@ mod random_schemas;
 use gateway_manifest::{Manifest, Service};
 use gateway_runtime::Deployment;
 use gateway_runtime::codec::ValueType;
+use gateway_runtime::codec::avro::Schema;
 use gateway_runtime::codec::batch::Batch;
 use gateway_runtime::codec::chain::Chain;
 use gateway_runtime::codec::message::Message;
+use gateway_runtime::codec::registry::WriterSchemas;
 use gateway_runtime::codec::rows::Rows;
 
 struct Runner {
@@ -28,9 +30,16 @@ fn runners(deployment: &Deployment) -> Vec<Runner> {
 }
 
 impl Runner {
+    /// The registry holds one schema, with the id 1.
     fn run(&mut self, message: &Message<'_>) -> Rows {
         let (mut batch, mut rows) = (Batch::default(), Rows::default());
         batch.push(message);
+        let (schemas, item) = (
+            WriterSchemas::default(),
+            r#"{"type": "record", "name": "Item", "fields": [{"name": "id", "type": "int"}]}"#,
+        );
+        schemas.insert(1, Ok(Schema::of_text(item).unwrap()));
+        batch.writer_schemas = Some(schemas.into());
         self.chain.run(&batch, &mut rows);
         rows
     }

@@ -109,6 +109,11 @@ impl Schema {
         parse::parse(documents, strictness)
     }
 
+    /// Reads a self-contained schema that another program, or our compiler, has written.
+    pub fn of_text(json: &str) -> Option<Self> {
+        Self::parse(&[serde_json::from_str(json).ok()?], Strictness::Tolerant).schema
+    }
+
     pub fn root(&self) -> NodeId {
         self.root
     }

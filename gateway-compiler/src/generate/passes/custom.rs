@@ -29,14 +29,8 @@ impl Builder<'_> {
                 }
             });
         }
-        let function = match call.function.strip_prefix("r#") {
-            Some(keyword) => Ident::new_raw(keyword, Span::call_site()),
-            None => format_ident!("{}", call.function),
-        };
-        self.push(
-            Effect::Give,
-            quote!(codec::custom::guard(|| super::converters::#function(#(#arguments),*))),
-        );
+        let function = function_path(&call.function);
+        self.push(Effect::Give, quote!(codec::custom::guard(|| #function(#(#arguments),*))));
         for wrapper in &call.signature.wrappers {
             match wrapper {
                 Wrapper::Option => {
@@ -107,6 +101,13 @@ impl Builder<'_> {
             _ => self.push(Effect::Bind, bind(quote!(AsRef::<str>::as_ref(&value).as_bytes()))),
         }
     }
+}
+
+pub fn function_path(name: &str) -> TokenStream {
+    let name = name
+        .strip_prefix("r#")
+        .map_or_else(|| format_ident!("{name}"), |keyword| Ident::new_raw(keyword, Span::call_site()));
+    quote!(super::converters::#name)
 }
 
 fn rust_type(kind: &Parameter) -> TokenStream {

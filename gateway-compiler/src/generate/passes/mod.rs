@@ -6,16 +6,18 @@ mod custom;
 mod scalars;
 
 use gateway_codec::ValueType;
-use gateway_codec::avro::{Options, Schema};
+use gateway_codec::avro::Options;
 use gateway_codec::wire::Form;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use serde::Serialize;
 
+pub use custom::function_path;
+
 use super::avro::Collector;
 use crate::converter::Operation;
 use crate::plan::{Arm, Chain, Step};
-use crate::types::Type;
+use crate::types::{SchemaFile, Type};
 
 pub struct Pass {
     /// The `Stage` at which a failure is reported.
@@ -160,9 +162,9 @@ impl Builder<'_> {
                 self.push(Effect::Write, quote!(#encode::<#encoding>(value, out, scratch)));
             }
             Operation::AvroToJson { schema, options, output } => {
-                let file = schema.as_ref().or(self.current.schema()).cloned().expect("AVRO has a schema");
+                let file = schema.as_ref().or(self.current.schema()).cloned();
                 self.decode(
-                    &file.schema,
+                    file.as_deref(),
                     *options,
                     if *output == ValueType::Json { wanted } else { Encoding::Text },
                 );
@@ -231,10 +233,32 @@ impl Builder<'_> {
         self.finished.push(std::mem::take(&mut self.segment));
     }
 
-    fn decode(&mut self, schema: &Schema, options: Options, encoding: Encoding) {
-        let decode = self.avro.decoder(schema, options);
-        self.push(Effect::Write, quote!(#decode::<#encoding>(value, out, scratch)));
+    fn decode(&mut self, file: Option<&SchemaFile>, options: Options, encoding: Encoding) {
+        let code = match file {
+            Some(file) => {
+                let decode = self.avro.decoder(&file.schema, options);
+                quote!(#decode::<#encoding>(value, out, scratch))
+            }
+            None => self.decode_as_registered(options, quote!(#encoding), quote!(value, out)),
+        };
+        self.push(Effect::Write, code);
         self.encoding = encoding;
+    }
+
+    /// Decodes with whichever schema the message names. `arguments` are the datum and the output.
+    fn decode_as_registered(
+        &mut self,
+        options: Options,
+        writer: TokenStream,
+        arguments: TokenStream,
+    ) -> TokenStream {
+        let schemas =
+            self.add_member("schemas", quote!(registry::Unframer), quote!(registry::Unframer::new(None)));
+        let Options { wrapped_unions, base64_bytes, iso_logical_types, .. } = options;
+        let options = quote! {
+            codec::avro::Options { wrapped_unions: #wrapped_unions, base64_bytes: #base64_bytes, iso_logical_types: #iso_logical_types, ..Default::default() }
+        };
+        quote!(self.#schemas.schema(input).and_then(|schema| codec::avro::to_json::<#writer>(schema, #options, #arguments, scratch)))
     }
 
     /// Leaves the JSON compact, and in this encoding.
@@ -252,6 +276,14 @@ impl Builder<'_> {
         let code = match self.current.schema() {
             _ if !self.is_foreign => return,
             Some(file) => self.avro.validator(&file.schema),
+            None if self.current.value_type() == ValueType::Avro => {
+                let code = self.decode_as_registered(
+                    Options::default(),
+                    quote!(Discard),
+                    quote!(value, &mut Vec::new()),
+                );
+                return self.push(Effect::Check, code);
+            }
             None => quote!(json::validate::<#encoding>),
         };
         self.push(Effect::Check, quote!(#code(value, scratch)));
@@ -266,6 +298,17 @@ impl Builder<'_> {
                     .field_text(&file.schema, Options::default(), path)
                     .expect("the path has been checked");
                 quote!(#read(structured, out, scratch))
+            }
+            None if self.current.value_type() == ValueType::Avro => {
+                let json = self.add_member("json", quote!(Vec<u8>), quote!(Vec::new()));
+                let decode = self.decode_as_registered(
+                    Options::default(),
+                    quote!(Text),
+                    quote!(structured, &mut self.#json),
+                );
+                quote! {
+                    ({ self.#json.clear(); #decode }).and_then(|()| json::field_text::<Text>(&self.#json, &[#(#path),*], out, scratch))
+                }
             }
             None => quote!(json::field_text::<#encoding>(structured, &[#(#path),*], out, scratch)),
         }

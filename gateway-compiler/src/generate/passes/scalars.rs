@@ -22,6 +22,21 @@ pub fn rust_number(value_type: ValueType) -> Option<TokenStream> {
 
 impl Builder<'_> {
     pub(super) fn read(&mut self, form: Form) {
+        if form == Form::Kafka && self.current.value_type() == ValueType::Avro {
+            let reader = self
+                .current
+                .schema()
+                .map(|file| file.schema.to_string())
+                .map_or(quote!(None), |json| quote!(Some(#json)));
+            let unframer = self.add_member(
+                "unframer",
+                quote!(registry::Unframer),
+                quote!(registry::Unframer::new(#reader)),
+            );
+            self.push(Effect::Give, quote!(self.#unframer.datum(input, scratch)));
+            self.is_foreign = true;
+            return;
+        }
         let (form, input) = (variant("Form", form), self.current.value_type());
         let code = match (input, rust_number(input)) {
             (_, Some(number)) => quote!(wire::read_number::<#number>(#form, value, scratch)),
@@ -44,9 +59,9 @@ impl Builder<'_> {
             _ if input == output => {}
             (ValueType::Avro, ValueType::Bytes) => self.check_foreign(),
             (ValueType::Avro, _) => {
-                let file = self.current.schema().cloned().expect("AVRO has a schema");
+                let file = self.current.schema().cloned();
                 self.decode(
-                    &file.schema,
+                    file.as_deref(),
                     Options::default(),
                     if output == ValueType::Json { wanted } else { Encoding::Text },
                 );

@@ -1,22 +1,17 @@
-//! Lowers Kafka connections and sinks.
+//! Lowers Kafka connections.
 
 use std::collections::BTreeMap;
 
-use gateway_codec::ValueType;
-use gateway_codec::template::{Part, Template, check_kafka_topic};
-use gateway_codec::wire::{self, Form};
-use gateway_manifest::{KafkaConnection, KafkaSink, Registry, Setting, Sink};
+use gateway_manifest::{KafkaConnection, Registry, Setting};
 
 use super::connections::{Connections, missing_setting};
 use super::settings::check_url;
-use super::templates::Templates;
-use super::{Context, Outcome, optional};
+use super::{Context, Outcome};
 use crate::diagnostics::{Diagnostic, list};
 use crate::document::repeated_key;
 use crate::files::{Span, Spanned};
 use crate::kafka::{self, Property, Scope, Values};
-use crate::plan::SinkEnd;
-use crate::syntax::{connections, ends, missing};
+use crate::syntax::{Key, kafka_connection as connections};
 
 /// The properties that one place sets, under their proper names.
 #[derive(Debug, Clone, Default)]
@@ -48,6 +43,11 @@ impl KafkaLayer {
                 url,
                 user_info: value(kafka::REGISTRY_USER_INFO),
                 ca: value(kafka::REGISTRY_CA),
+                properties: all
+                    .iter()
+                    .filter(|(_, given)| given.scope == Scope::Registry)
+                    .map(|(name, given)| ((*name).to_owned(), given.value.clone()))
+                    .collect(),
             }),
         })
     }
@@ -121,94 +121,17 @@ impl Context {
         }
     }
 
-    pub(super) fn kafka_sink(
+    /// The connection of the source or sink at `end`, for a client of that scope.
+    pub(super) fn kafka_connection(
         &mut self,
         scope: &str,
-        span: Span,
-        given: &ends::KafkaSink,
+        (client, end): (Scope, Span),
+        own: &connections::KafkaConnection,
+        shared_config_name: &Key<String>,
         connections: &Connections,
-        templates: &mut Templates,
-    ) -> SinkEnd {
-        let base = self.pick_connection(connections, &connections.kafka, &given.shared_config_name).cloned();
-        let layers = self.kafka_layer(scope, &given.connection).zip(base);
-        let connection =
-            layers.and_then(|(own, base)| self.diagnostics.keep(own.over(base, Scope::Producer, span)));
-        let lacks_registry = connection.as_ref().is_some_and(|connection| connection.registry.is_none());
-        let topic =
-            optional(&given.topic, |text| self.kafka_topic(text, templates)).and_then(|topic| match topic {
-                None if !templates.supplies(&Part::Topic) => self.refuse(missing("topic", span)),
-                topic => Some(topic.unwrap_or(Template::of(Part::Topic))),
-            });
-        let key_type = optional(&given.key_type, |key_type| self.key_type(key_type));
-        let key = optional(&given.key, |text| self.kafka_key(text, given.key_type.get(), templates));
-        let headers = optional(&given.headers, |headers| self.headers(scope, headers, templates));
-        let manifest = || {
-            let on_null = given.on_null.value().copied().unwrap_or_default();
-            Some(KafkaSink {
-                connection: connection?,
-                topic: topic?,
-                key: key?,
-                key_type: key_type?,
-                headers: headers?,
-                on_null,
-            })
-        };
-        SinkEnd {
-            span,
-            form: Form::Kafka,
-            wanted: given.value_type.clone(),
-            lacks_registry,
-            manifest: manifest().map(Sink::Kafka),
-        }
-    }
-
-    fn kafka_topic(&mut self, text: &Spanned<String>, templates: &mut Templates) -> Option<Template> {
-        let topic = self.template(text, templates)?;
-        // Each token gives at least one character, so what fails with just one fails always.
-        let shortest: String = topic
-            .parts
-            .iter()
-            .map(|part| if let Part::Text(text) = part { text.replace('/', ".") } else { "a".into() })
-            .collect();
-        match check_kafka_topic(shortest.as_bytes()) {
-            Ok(()) => Some(topic),
-            Err(error) => self.refuse(Diagnostic::error(error.to_string()).label(text.span, "")),
-        }
-    }
-
-    fn key_type(&mut self, key_type: &Spanned<ValueType>) -> Option<ValueType> {
-        if key_type.value != ValueType::Avro {
-            return Some(key_type.value);
-        }
-        self.refuse(
-            Diagnostic::error("a key is written from text, so it cannot be AVRO").label(key_type.span, ""),
-        )
-    }
-
-    fn kafka_key(
-        &mut self,
-        text: &Spanned<String>,
-        key_type: Option<&Spanned<ValueType>>,
-        templates: &mut Templates,
-    ) -> Option<Template> {
-        let key = self.template(text, templates)?;
-        if let Some((literal, key_type)) = key.as_literal().zip(key_type) {
-            let mut scratch = gateway_codec::json::Scratch::new(Default::default());
-            let written = wire::recode(
-                key_type.value,
-                Form::Text,
-                Form::Kafka,
-                literal.as_bytes(),
-                &mut Vec::new(),
-                &mut scratch,
-            );
-            if let Err(error) = written {
-                let title = format!("this key is not {}: {error}", key_type.value);
-                return self.refuse(
-                    Diagnostic::error(title).label(text.span, "").label(key_type.span, "the key's type"),
-                );
-            }
-        }
-        Some(key)
+    ) -> Option<KafkaConnection> {
+        let base = self.pick_connection(connections, &connections.kafka, shared_config_name).cloned();
+        let (own, base) = self.kafka_layer(scope, own).zip(base)?;
+        self.diagnostics.keep(own.over(base, client, end))
     }
 }

@@ -1,11 +1,12 @@
 //! The keys under `from` and `to`.
 
-use gateway_codec::ValueType;
-use gateway_manifest::OnNull;
+mod brokers;
+mod streams;
 
-use super::connections::{DiffusionConnection, KafkaConnection};
-use super::section::entries_of;
-use super::{FromNode, Map, choose, section};
+pub use brokers::*;
+pub use streams::*;
+
+use super::{FromNode, entries_of};
 use crate::diagnostics::{Diagnostic, Diagnostics, list};
 use crate::document::{Entry, Node};
 use crate::files::Spanned;
@@ -18,12 +19,15 @@ pub type Sink = Spanned<SinkKind>;
 pub enum SourceKind {
     Diffusion(Box<DiffusionSource>),
     File(Box<FileSource>),
+    Http(Box<HttpSource>),
+    Kafka(Box<KafkaSource>),
     Stdin(Box<StreamSource>),
 }
 
 #[derive(Debug, Clone)]
 pub enum SinkKind {
     File(Box<FileSink>),
+    Http(Box<HttpSink>),
     Kafka(Box<KafkaSink>),
     Stdout(Box<StreamSink>),
 }
@@ -33,11 +37,14 @@ type Reader<T> = fn(&Node, &mut Diagnostics) -> Option<T>;
 const SOURCES: &[(&str, Reader<SourceKind>)] = &[
     ("diffusion", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Diffusion)),
     ("file", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::File)),
+    ("http", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Http)),
+    ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Kafka)),
     ("stdin", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Stdin)),
 ];
 
 const SINKS: &[(&str, Reader<SinkKind>)] = &[
     ("file", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::File)),
+    ("http", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Http)),
     ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Kafka)),
     ("stdout", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Stdout)),
 ];
@@ -79,85 +86,4 @@ fn one_connector<T>(
     };
     diagnostics.push(connector);
     None
-}
-
-section! {
-    struct DiffusionSource {
-        /// The topics to subscribe to.
-        "selector" => selector: String,
-        /// Takes only topics of this type. Without it, every type that fits the chain is taken.
-        "valueType" => value_type: ValueType,
-        "sharedConfigName" => shared_config_name: String,
-    } with {
-        connection: DiffusionConnection,
-    }
-}
-
-section! {
-    struct FileSource {
-        /// A file, or a folder to watch.
-        "path" => path: String,
-        /// A glob for the names of a watched folder's files, such as `*.csv`.
-        "pattern" => pattern: String,
-        /// The folder that finished files are moved to.
-        "moveTo" => move_to: String,
-    } with {
-        stream: StreamSource,
-    }
-}
-
-section! {
-    struct StreamSource {
-        "valueType" => value_type: ValueType,
-        /// The schema of an AVRO value.
-        "schemaFilePath" => schema_file_path: String,
-        /// How a JSON value is written.
-        "encoding" => encoding: JsonEncoding,
-    }
-}
-
-section! {
-    struct KafkaSink {
-        /// A template; each `/` in it becomes `.`.
-        "topic" => topic: String,
-        /// A template. Without it, the message's key is passed on.
-        "key" => key: String,
-        "keyType" => key_type: ValueType,
-        /// Picks the default converter, or must fit the chain's output.
-        "valueType" => value_type: ValueType,
-        /// Names and templates. Without it, the message's headers are passed on.
-        "headers" => headers: Map<String>,
-        "onNull" => on_null: OnNull,
-        "sharedConfigName" => shared_config_name: String,
-    } with {
-        connection: KafkaConnection,
-    }
-}
-
-section! {
-    struct FileSink {
-        /// A template.
-        "path" => path: String,
-    } with {
-        stream: StreamSink,
-    }
-}
-
-section! {
-    struct StreamSink {
-        /// How a JSON value is written.
-        "encoding" => encoding: JsonEncoding,
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum JsonEncoding {
-    Text,
-    Cbor,
-}
-
-impl FromNode for JsonEncoding {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("TEXT", Self::Text), ("CBOR", Self::Cbor)], diagnostics)
-    }
 }

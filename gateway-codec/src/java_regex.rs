@@ -2,13 +2,14 @@
 
 use std::str::Chars;
 
-use fancy_regex::{Regex, RegexBuilder};
+pub use fancy_regex::Regex;
+use fancy_regex::RegexBuilder;
 
 /// Only look-around, back-references and atomic groups backtrack. This many steps take milliseconds.
 const BACKTRACK_LIMIT: usize = 100_000;
 
 /// Compiles an expression that must match a whole text. The error is the reason.
-pub(super) fn compile(java: &str) -> Result<Regex, String> {
+pub fn compile(java: &str) -> Result<Regex, String> {
     RegexBuilder::new(&format!(r"\A(?:{})\z", respell(java)?))
         .backtrack_limit(BACKTRACK_LIMIT)
         .build()

@@ -1,0 +1,60 @@
+//! The consumer's properties.
+
+use anyhow::ensure;
+use gateway_manifest::{KafkaSource, StartFrom};
+use rdkafka::ClientConfig;
+
+use crate::kafka::config::consumer_config;
+
+const DEFAULTS: &[(&str, &str)] = &[
+    ("auto.commit.interval.ms", "1000"),
+    // The library's own bounds come to more than 100 MiB.
+    ("queued.max.messages.kbytes", "8192"),
+    ("fetch.max.bytes", "8388608"),
+    // A full queue would otherwise stall reading for a second.
+    ("fetch.queue.backoff.ms", "5"),
+    // A partition that is resumed waits for the fetch that is under way.
+    ("fetch.wait.max.ms", "100"),
+    ("topic.metadata.refresh.interval.ms", "5000"),
+];
+
+/// The properties, and where a partition with no offset starts.
+pub fn consumer(settings: &KafkaSource) -> anyhow::Result<(ClientConfig, StartFrom)> {
+    let mut config = consumer_config(&settings.connection)?;
+    // The library refuses a `fetch.max.bytes` below the largest message.
+    let has_own_limit = config.get("message.max.bytes").is_some();
+    for &(name, value) in DEFAULTS {
+        if config.get(name).is_none() && !(name == "fetch.max.bytes" && has_own_limit) {
+            config.set(name, value);
+        }
+    }
+    let group = settings.consumer_group.text();
+    ensure!(!group.is_empty(), "`consumerGroup` is empty");
+    let reset = config.get("auto.offset.reset").map(str::to_ascii_lowercase);
+    let start_from = match reset.as_deref() {
+        None => settings.start_from,
+        Some("latest" | "largest" | "end") => StartFrom::Latest,
+        Some(_) => StartFrom::Earliest,
+    };
+    if reset.as_deref() != Some("error") {
+        // The library also applies this to an offset that is out of range, where `latest` would skip records.
+        config.set("auto.offset.reset", "earliest");
+    }
+    config
+        .set("group.id", group)
+        .set("enable.auto.commit", "true")
+        .set("enable.auto.offset.store", "false")
+        .set("enable.partition.eof", "false");
+    Ok((config, start_from))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_default() {
+        let manual = include_str!("../../../../docs/kafka.md");
+        for (name, value) in super::DEFAULTS {
+            assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
+        }
+    }
+}
