@@ -72,7 +72,9 @@ impl Login {
     pub fn from_jaas(text: &str) -> Result<Self, &'static str> {
         let mut rest = text.chars().peekable();
         if !matches!(simple_name(&word(&mut rest)?), "PlainLoginModule" | "ScramLoginModule") {
-            return Err("the login modules are `PlainLoginModule` and `ScramLoginModule`: use one, or mutual TLS");
+            return Err(
+                "the login modules are `PlainLoginModule` and `ScramLoginModule`: use one, or mutual TLS",
+            );
         }
         if !["required", "requisite", "sufficient", "optional"].contains(&&*word(&mut rest)?.to_lowercase()) {
             return Err(MALFORMED);

@@ -1,6 +1,7 @@
 //! The keys of a Kafka connection: at the top level, in a shared config, or beside an end's own.
 
 use super::{CommaList, Map, section};
+use crate::document::Node;
 
 section! {
     struct KafkaConnection {
@@ -8,6 +9,7 @@ section! {
         "cluster" => cluster: KafkaCluster,
     } with {
         own: KafkaCluster,
+        x4: X4Connection,
     }
 }
 
@@ -16,6 +18,28 @@ section! {
         /// The brokers, as `host:port`.
         "bootstrapServers" | "servers" | "bootstrap.servers" => bootstrap_servers: CommaList,
         /// Properties of the Kafka client and of the schema registry.
-        "configuration" => configuration: Map<String>,
+        "configuration" => configuration: Map<Node>,
+    }
+}
+
+section! {
+    /// The connection parameters of X4's Kafka publisher.
+    struct X4Connection {
+        /// An `apachekafka-config.xml`.
+        "configFile" => config_file: String,
+        /// The `id` of a `Cluster` in that file.
+        "clusterId" => cluster_id: String,
+        /// The client's name. With a file, the `id` of a `Client` of that cluster.
+        "clientId" | "ClientId" => client_id: String,
+        /// The store with the authorities to trust.
+        "trustStorePath" | "truststorePath" => trust_store_path: String,
+        "trustStorePassword" | "truststorePassword" => trust_store_password: String,
+        /// The store with the client's key and certificate.
+        "keyStorePath" | "keystorePath" => key_store_path: String,
+        "keyStorePassword" | "keystorePassword" => key_store_password: String,
+        "privateKeyPassword" => private_key_password: String,
+        /// Logs in with SASL/PLAIN over TLS.
+        "username" => username: String,
+        "password" => password: String,
     }
 }

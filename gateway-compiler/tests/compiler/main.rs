@@ -5,6 +5,7 @@ mod connections;
 mod custom;
 mod files;
 mod listeners;
+mod kafka_settings;
 mod secrets;
 mod shapes;
 mod support;

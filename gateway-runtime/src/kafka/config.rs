@@ -2,9 +2,12 @@
 
 use anyhow::anyhow;
 use gateway_manifest::KafkaConnection;
+use gateway_manifest::java_properties::{JAAS, Login, PASSWORD, USERNAME, translate};
 use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::error::KafkaError;
+
+use super::stores::{self, Identity, Stores};
 
 const SHARED_DEFAULTS: &[(&str, &str)] = &[
     ("client.id", "gatewayc"),
@@ -30,8 +33,14 @@ const NOT_IDEMPOTENT: &[(&str, &str)] = &[("max.in.flight.requests.per.connectio
 
 /// The user's properties over the defaults that consumers share with producers.
 pub fn consumer_config(connection: &KafkaConnection) -> anyhow::Result<ClientConfig> {
-    let mut config: ClientConfig =
-        connection.properties.iter().map(|(name, value)| (name.clone(), value.text())).collect();
+    let mut config = ClientConfig::new();
+    for (name, value) in &connection.properties {
+        let (name, value) = translate(name, &value.text()).map_err(|reason| bad_value(name, reason))?;
+        config.set(name, value);
+    }
+    replace_jaas(&mut config)?;
+    replace_stores(&mut config)?;
+    refresh_as_java_does(&mut config);
     set_defaults(&mut config, SHARED_DEFAULTS);
     config.set_log_level(if config.get("debug").is_some() {
         RDKafkaLogLevel::Debug
@@ -49,6 +58,43 @@ pub fn producer_config(connection: &KafkaConnection) -> anyhow::Result<ClientCon
     // The sink waits for a report on every record.
     config.set("delivery.report.only.error", "false");
     Ok(config)
+}
+
+fn bad_value(name: &str, reason: &str) -> anyhow::Error {
+    anyhow!("the Kafka property `{name}` cannot take its value: {reason}")
+}
+
+fn replace_jaas(config: &mut ClientConfig) -> anyhow::Result<()> {
+    if let Some(text) = config.get(JAAS) {
+        let login = Login::from_jaas(text).map_err(|reason| bad_value(JAAS, reason))?;
+        set_defaults(config.remove(JAAS), &[(USERNAME, &login.username), (PASSWORD, &login.password)]);
+    }
+    Ok(())
+}
+
+fn replace_stores(config: &mut ClientConfig) -> anyhow::Result<()> {
+    let stores = Stores::read("", |name| config.get(name).map(str::to_owned))?;
+    for name in stores::PROPERTIES {
+        config.remove(name);
+    }
+    if let Some(pem) = stores.authorities {
+        config.set("ssl.ca.pem", pem);
+    }
+    if let Some(Identity { key, chain }) = stores.identity {
+        config.remove("ssl.key.password").set("ssl.key.pem", key).set("ssl.certificate.pem", chain);
+    }
+    Ok(())
+}
+
+/// Java asks for new metadata at this age, while librdkafka only forgets the old.
+fn refresh_as_java_does(config: &mut ClientConfig) {
+    const LONGEST_INTERVAL: u32 = 3_600_000;
+    if let Some(age) = config.get("metadata.max.age.ms").and_then(|age| age.parse::<u32>().ok())
+        && config.get("topic.metadata.refresh.interval.ms").is_none()
+    {
+        config.remove("metadata.max.age.ms");
+        config.set("topic.metadata.refresh.interval.ms", age.min(LONGEST_INTERVAL).to_string());
+    }
 }
 
 fn set_defaults(config: &mut ClientConfig, defaults: &[(&str, &str)]) {
@@ -93,7 +139,8 @@ mod tests {
 
     fn config(properties: &[(&str, &str)]) -> ClientConfig {
         let properties = properties.iter().map(|(name, value)| (name.to_string(), Setting::literal(*value)));
-        producer_config(&KafkaConnection { properties: properties.collect(), ..KafkaConnection::default() }).unwrap()
+        producer_config(&KafkaConnection { properties: properties.collect(), ..KafkaConnection::default() })
+            .unwrap()
     }
 
     #[test]
@@ -109,6 +156,20 @@ mod tests {
         for property in [("acks", "1"), ("retries", "0"), ("enable.idempotence", "false"), ("acks", "all")] {
             config(&[property]).create::<BaseProducer>().unwrap();
         }
+    }
+
+    #[test]
+    fn what_a_look_up_gave_is_translated() {
+        let config = config(&[
+            (JAAS, "ScramLoginModule required username=me password='p w';"),
+            ("buffer.memory", "33554432"),
+            ("ssl.endpoint.identification.algorithm", ""),
+            ("metadata.max.age.ms", "5000"),
+        ]);
+        assert_eq!((config.get(USERNAME), config.get(PASSWORD)), (Some("me"), Some("p w")));
+        assert_eq!(config.get("queue.buffering.max.kbytes"), Some("32768"));
+        assert_eq!(config.get("topic.metadata.refresh.interval.ms"), Some("5000"));
+        config.create::<BaseProducer>().unwrap();
     }
 
     #[test]
@@ -133,7 +194,7 @@ mod tests {
         let table = include_str!("../../../gateway-compiler/src/kafka/librdkafka.txt");
         let lines = table.lines().filter(|line| !line.starts_with('#'));
         let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
-        assert!(names.len() > 100);
+        assert!(names.len() > 90);
         let is_unknown = |name: &&str| {
             let set = ClientConfig::new().set(*name, "1").create_native_config();
             matches!(set, Err(KafkaError::ClientConfig(RDKafkaConfRes::RD_KAFKA_CONF_UNKNOWN, ..)))

@@ -45,8 +45,9 @@ impl Stores {
 
         let authorities = match (get("truststore.location"), get("truststore.certificates")) {
             (Some(path), _) => Some(
-                (read_file(&path).and_then(|store| authorities(&store, get("truststore.password").as_deref())))
-                    .with_context(|| in_file("truststore", &path))?,
+                (read_file(&path)
+                    .and_then(|store| authorities(&store, get("truststore.password").as_deref())))
+                .with_context(|| in_file("truststore", &path))?,
             ),
             (None, Some(text)) => {
                 Some(authorities(&refold(&text), None).with_context(|| in_text("truststore.certificates"))?)
@@ -55,14 +56,17 @@ impl Stores {
         };
         let password = get("keystore.password").unwrap_or_default();
         let key_password = get("key.password").unwrap_or_else(|| password.clone());
-        let texts: String = ["keystore.key", "keystore.certificate.chain"].into_iter().filter_map(get).collect();
+        let texts: String =
+            ["keystore.key", "keystore.certificate.chain"].into_iter().filter_map(get).collect();
         let identity = match get("keystore.location") {
             Some(path) => Some(
                 (read_file(&path).and_then(|store| identity(&store, &password, &key_password)))
                     .with_context(|| in_file("keystore", &path))?,
             ),
             None if texts.is_empty() => None,
-            None => Some(identity(&refold(&texts), "", &key_password).with_context(|| in_text("keystore.key"))?),
+            None => {
+                Some(identity(&refold(&texts), "", &key_password).with_context(|| in_text("keystore.key"))?)
+            }
         };
         Ok(Self { authorities, identity })
     }
@@ -149,8 +153,9 @@ fn identity(store: &[u8], password: &str, key_password: &str) -> anyhow::Result<
             let mut aliases = store.aliases();
             aliases.retain(|alias| store.is_private_key_entry(alias));
             ensure!(aliases.len() < 2, "it holds several private keys: keep only the gateway's");
-            let entry = (store.get_private_key_entry(aliases.first().context(NO_KEY)?, &utf16(key_password)).ok())
-                .context(WRONG_KEY_PASSWORD)?;
+            let entry =
+                (store.get_private_key_entry(aliases.first().context(NO_KEY)?, &utf16(key_password)).ok())
+                    .context(WRONG_KEY_PASSWORD)?;
             let key = PKey::private_key_from_der(&entry.private_key).ok().context(WRONG_KEY_PASSWORD)?;
             (key, from_jks(entry.certificate_chain)?)
         }
@@ -176,8 +181,11 @@ fn open_jks(store: &[u8], password: Option<&str>) -> anyhow::Result<jks::KeyStor
         let signed = [&utf16(password), jks::common::WHITENER_MESSAGE, content].concat();
         ensure!(openssl::sha::sha1(&signed) == *digest, WRONG_PASSWORD);
     }
-    let options =
-        jks::KeyStoreOptions { case_exact_aliases: true, password_bytes: <[u8]>::to_vec, ..Default::default() };
+    let options = jks::KeyStoreOptions {
+        case_exact_aliases: true,
+        password_bytes: <[u8]>::to_vec,
+        ..Default::default()
+    };
     let mut opened = jks::KeyStore::with_options(options);
     match opened.load(store, &[]) {
         Ok(()) | Err(jks::KeyStoreError::InvalidDigest) => Ok(opened),
@@ -191,7 +199,8 @@ fn utf16(password: &str) -> Vec<u8> {
 
 fn open_pkcs12(archive: &Pkcs12, password: &str) -> anyhow::Result<ParsedPkcs12_2> {
     // Older Java encrypts certificates with RC2. TLS itself gains no cipher from this provider.
-    static LEGACY: LazyLock<Option<Provider>> = LazyLock::new(|| Provider::try_load(None, "legacy", true).ok());
+    static LEGACY: LazyLock<Option<Provider>> =
+        LazyLock::new(|| Provider::try_load(None, "legacy", true).ok());
     LazyLock::force(&LEGACY);
     ensure!(!password.contains('\0'), WRONG_PASSWORD);
     archive.parse2(password).map_err(|_| anyhow!(WRONG_PASSWORD))
