@@ -27,7 +27,11 @@ impl Process {
     }
 
     pub fn send(&mut self, line: &Value) {
-        self.child.stdin.as_ref().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.send_text(&format!("{line}\n"));
+    }
+
+    pub fn send_text(&mut self, text: &str) {
+        self.child.stdin.as_ref().unwrap().write_all(text.as_bytes()).unwrap();
     }
 
     pub async fn receive(&mut self) -> Value {
@@ -37,6 +41,16 @@ impl Process {
 
     pub fn close_input(&mut self) {
         self.child.stdin = None;
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Waits for the end, and gives the exit code.
+    pub async fn ended(&mut self) -> Option<i32> {
+        until(|| self.child.try_wait().unwrap().is_some()).await;
+        self.child.wait().unwrap().code()
     }
 }
 
@@ -56,7 +70,7 @@ pub async fn within_time<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(60), future).await.expect("waited too long")
 }
 
-pub async fn until(holds: impl Fn() -> bool) {
+pub async fn until(mut holds: impl FnMut() -> bool) {
     within_time(async {
         while !holds() {
             tokio::time::sleep(Duration::from_millis(5)).await;
