@@ -9,6 +9,7 @@ pub mod chain;
 pub mod content_type;
 pub mod csv;
 pub mod custom;
+pub mod envelope;
 mod error;
 #[cfg(feature = "java-regex")]
 pub mod java_regex;

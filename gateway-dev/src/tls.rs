@@ -6,11 +6,19 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 
-/// A new authority, and a server certificate that it signed. No key is ever written down.
+/// A new authority, and a server's and a client's certificate that it signed. Its own key is never kept.
 pub struct Certificates {
     /// The authority's certificate, for clients to trust.
     pub ca_pem: String,
     pub server_config: Arc<ServerConfig>,
+    pub server: Identity,
+    pub client: Identity,
+}
+
+/// A certificate and its key, as PEM.
+pub struct Identity {
+    pub cert_pem: String,
+    pub key_pem: String,
 }
 
 impl Certificates {
@@ -31,7 +39,14 @@ impl Certificates {
         server.distinguished_name.push(DnType::CommonName, "gateway-dev server");
         server.use_authority_key_identifier_extension = true;
         let key = KeyPair::generate()?;
-        let chain = vec![server.signed_by(&key, &authority)?.into()];
+        let certificate = server.signed_by(&key, &authority)?;
+        let server = Identity { cert_pem: certificate.pem(), key_pem: key.serialize_pem() };
+        let chain = vec![certificate.into()];
+
+        let (mut client, client_key) = (CertificateParams::default(), KeyPair::generate()?);
+        client.distinguished_name.push(DnType::CommonName, "gateway-dev client");
+        let cert_pem = client.signed_by(&client_key, &authority)?.pem();
+        let client = Identity { cert_pem, key_pem: client_key.serialize_pem() };
 
         #[expect(deprecated, reason = "ring builds quickly everywhere, but has no post-quantum key exchange")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -39,6 +54,6 @@ impl Certificates {
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
-        Ok(Self { ca_pem: authority.pem(), server_config: Arc::new(config) })
+        Ok(Self { ca_pem: authority.pem(), server_config: Arc::new(config), server, client })
     }
 }

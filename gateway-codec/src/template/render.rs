@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode, percent_encode, utf8_percent_encode,
+};
 
 use super::{Part, Template};
 use crate::message::Message;
@@ -20,7 +22,14 @@ pub enum Target {
     KafkaTopic,
     /// What a message supplies is percent-encoded, so that it stays inside the sink's folder.
     FilePath,
+    /// What a message supplies is percent-encoded, and never a dot segment. The template's own
+    /// text must name the host.
+    Url,
+    /// The control characters that a message supplies are percent-encoded.
+    HttpHeader,
 }
+
+const NOT_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What could be read as a path's syntax, on any system, and the escape itself.
 const NOT_IN_FILE_NAMES: &AsciiSet = &CONTROLS
@@ -51,8 +60,12 @@ impl Template {
             if !write_part(part, message, fields, out)? {
                 return Err(Error::new(format!("`{part}` is null or absent in this message")));
             }
-            if target == Target::FilePath && !matches!(part, Part::Text(_)) {
-                escape_in_file_path(part, part_start, out)?;
+            match target {
+                Target::Data | Target::KafkaTopic => {}
+                _ if matches!(part, Part::Text(_)) => {}
+                Target::FilePath => escape_in_file_path(part, part_start, out)?,
+                Target::Url => escape_in_url(part, start, part_start, out)?,
+                Target::HttpHeader => escape_in_header(part_start, out),
             }
         }
         match target {
@@ -61,7 +74,10 @@ impl Template {
             {
                 Err(Error::new(format!("a file's name takes at most {LONGEST_FILE_NAME} bytes")))
             }
-            Target::Data | Target::FilePath => Ok(()),
+            Target::Url if has_dot_segment(&out[start..]) => {
+                Err(Error::new("a part of the URL's path would be `.` or `..`"))
+            }
+            Target::Data | Target::FilePath | Target::Url | Target::HttpHeader => Ok(()),
             Target::KafkaTopic => {
                 let name = &mut out[start..];
                 name.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = b'.');
@@ -102,6 +118,40 @@ fn escape_in_file_path(part: &Part, start: usize, out: &mut Vec<u8>) -> Result<(
         }
     }
     Ok(())
+}
+
+/// Escapes the text from `start` on. Only a topic's path may fill several parts of the URL's.
+fn escape_in_url(part: &Part, url_start: usize, start: usize, out: &mut Vec<u8>) -> Result<()> {
+    let text = out.split_off(start);
+    let is_in_path = !out[url_start..].iter().any(ends_url_path);
+    let has_parts = is_in_path && matches!(part, Part::Topic | Part::Path { .. });
+    for (index, name) in text.split(|byte| *byte == b'/' && has_parts).enumerate() {
+        if name.is_empty() && is_in_path {
+            return Err(Error::new(format!("`{part}` would leave a part of the URL's path empty")));
+        }
+        out.extend((index > 0).then_some(b'/'));
+        out.extend(percent_encode(name, NOT_IN_URLS).flat_map(str::bytes));
+    }
+    Ok(())
+}
+
+fn ends_url_path(byte: &u8) -> bool {
+    matches!(byte, b'?' | b'#')
+}
+
+/// No escape helps here: clients and servers read `%2E%2E` as `..` too.
+fn has_dot_segment(url: &[u8]) -> bool {
+    let path = url.split(ends_url_path).next().unwrap_or_default();
+    path.split(|byte| *byte == b'/').any(|name| matches!(&*Cow::from(percent_decode(name)), b"." | b".."))
+}
+
+fn escape_in_header(start: usize, out: &mut Vec<u8>) {
+    for byte in out.split_off(start) {
+        match byte.is_ascii_control() {
+            true => out.extend(percent_encoding::percent_encode_byte(byte).bytes()),
+            false => out.push(byte),
+        }
+    }
 }
 
 /// False where the message has nothing for this part.
@@ -191,6 +241,17 @@ mod tests {
         let (message, mut out) = (Message { key: Some(b"a/../\xff"), ..Message::default() }, Vec::new());
         Template::of(Part::Key).render(&message, Fields::default(), Target::FilePath, &mut out).unwrap();
         assert_eq!(out, b"a%2F..%2F%FF");
+    }
+
+    #[test]
+    fn a_message_adds_no_syntax_to_a_url_or_a_header() {
+        let url = |topic| render("http://h/${topic}?t=${topic}", topic, Target::Url);
+        assert_eq!(url("a/é?&#%2e").unwrap(), "http://h/a/%C3%A9%3F%26%23%252e?t=a%2F%C3%A9%3F%26%23%252e");
+        for topic in ["..", "a/./b", "/a", ""] {
+            assert!(url(topic).is_err(), "{topic}");
+        }
+        assert!(render("http://h/.${topic}", ".", Target::Url).is_err());
+        assert_eq!(render("${topic}", "é\r\nA: b", Target::HttpHeader).unwrap(), "é%0D%0AA: b");
     }
 
     #[test]

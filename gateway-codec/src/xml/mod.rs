@@ -1,6 +1,7 @@
 //! `$XML_to_JSON`. Whether an element is an array never depends on how often it occurs.
 
 mod json;
+pub mod messages;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -13,7 +13,7 @@ use gateway_codec::{Error, ValueType};
 use super::append::{Addition, Format, Known, append};
 use crate::backoff::Backoff;
 use crate::spine::{Service, Shipment, Shipments, Sink, Task};
-use crate::stream;
+use crate::stream::{self, RowWriter};
 
 /// One sync covers so many of the batches that are waiting.
 const MOST_SHIPMENTS: usize = 16;
@@ -23,6 +23,7 @@ pub struct FileSink {
     service: Arc<Service>,
     path: Template,
     format: Format,
+    writer: RowWriter,
     known: HashMap<Vec<u8>, Known>,
 }
 
@@ -38,14 +39,21 @@ impl FileSink {
     pub fn new(service: &Arc<Service>, settings: &gateway_manifest::FileSink) -> Self {
         let plan = &service.plan;
         let format = match &plan.output_schema {
+            _ if plan.envelope => Format::Lines(String::new()),
             Some(schema) => Format::Avro(schema.clone()),
             None if plan.arms.iter().any(|arm| stream::is_raw(arm.output, plan.sink_form)) => Format::Raw,
             None => Format::Lines(plan.csv_header.clone().unwrap_or_default()),
         };
-        Self { service: service.clone(), path: settings.path.clone(), format, known: HashMap::new() }
+        Self {
+            service: service.clone(),
+            path: settings.path.clone(),
+            format,
+            writer: RowWriter::new(service),
+            known: HashMap::new(),
+        }
     }
 
-    fn sort_by_file(&self, shipments: &mut [Shipment]) -> Vec<Errand> {
+    fn sort_by_file(&mut self, shipments: &mut [Shipment]) -> Vec<Errand> {
         let (mut errands, mut by_path) = (Vec::<Errand>::new(), HashMap::new());
         let (mut path, mut current) = (Vec::new(), 0);
         for (number, shipment) in shipments.iter_mut().enumerate() {
@@ -57,7 +65,8 @@ impl FileSink {
                 path.clear();
                 let rendered =
                     self.path.render(&shipment.message(&row), row.fields, Target::FilePath, &mut path);
-                let has_form = row.value.is_some() || row.value_type != ValueType::Avro;
+                let has_form =
+                    row.value.is_some() || row.value_type != ValueType::Avro || self.service.plan.envelope;
                 if let Err(error) = rendered.and(
                     has_form.then_some(()).ok_or_else(|| Error::new("an Avro file cannot hold a null value")),
                 ) {
@@ -75,11 +84,15 @@ impl FileSink {
                     });
                 }
                 let Errand { addition, rows, .. } = &mut errands[current];
-                stream::append(&self.service.plan, row.value_type, row.value, false, &mut addition.bytes);
+                if let Err(error) = self.writer.append(shipment, &row, false, &mut addition.bytes) {
+                    shipment.reject(index, error);
+                    continue;
+                }
                 addition.count += 1;
                 rows.push((number, index));
             }
         }
+        errands.retain(|errand| !errand.rows.is_empty());
         errands
     }
 

@@ -14,6 +14,10 @@ pub struct Counters {
     pub filtered: Counter,
     /// Failures left out under `onError: SKIP`.
     pub skipped: Counter,
+    /// Failures that their sender was told of, in place of a dead letter.
+    pub refused: Counter,
+    /// Requests that an HTTP sink has settled, counted at once since a batch of them can take long.
+    pub answered: Counter,
     /// Letters on disk, whether of bad data or of undelivered messages.
     pub dead_letters: Counter,
     /// Messages that the sink had not confirmed when the service ended.

@@ -66,7 +66,14 @@ impl Ledger {
         let mut letters = Letters::default();
         for parcel in group.iter_mut() {
             let messages = parcel.buffers.batch.len();
-            let safe = if parcel.is_clean() { messages } else { self.write_letters(parcel, &mut letters) };
+            let safe = if !parcel.claims.is_empty() {
+                self.answer(parcel);
+                messages
+            } else if parcel.is_clean() {
+                messages
+            } else {
+                self.write_letters(parcel, &mut letters)
+            };
             parcel.safe = if self.unbroken { safe } else { 0 };
             self.unbroken &= safe == messages;
         }
@@ -88,14 +95,20 @@ impl Ledger {
         }
     }
 
+    /// A sender still has what failed or was not confirmed, so that needs no letter.
+    fn answer(&self, parcel: &Parcel) {
+        let failures = failures(parcel);
+        self.report(&parcel.buffers, &failures);
+        let undelivered: Vec<_> = undelivered(parcel).iter().map(|casualty| casualty.message).collect();
+        self.service.counters.refused.add(failures.len());
+        self.service.counters.undelivered.add(undelivered.len());
+        parcel.claims.iter().for_each(|claim| claim.settle(&parcel.buffers, &failures, &undelivered));
+    }
+
     /// Returns how many of the batch's messages, from its start, are safe once `letters` are kept.
     fn write_letters(&self, parcel: &Parcel, letters: &mut Letters) -> usize {
         let Service { plan, counters, .. } = &*self.service;
-        let mut failures: Vec<&Failure> = Vec::new();
-        if parcel.is_converted() {
-            failures.extend(parcel.buffers.rows.failures().iter().chain(&parcel.rejections));
-            failures.sort_by_key(|failure| failure.origin.message());
-        }
+        let failures = failures(parcel);
         self.report(&parcel.buffers, &failures);
 
         let mut casualties = undelivered(parcel);
@@ -166,6 +179,16 @@ impl Ledger {
             }
         }
     }
+}
+
+/// Those of the chain and of the sink, in the order of their messages.
+fn failures(parcel: &Parcel) -> Vec<&Failure> {
+    let mut failures: Vec<&Failure> = Vec::new();
+    if parcel.is_converted() {
+        failures.extend(parcel.buffers.rows.failures().iter().chain(&parcel.rejections));
+        failures.sort_by_key(|failure| failure.origin.message());
+    }
+    failures
 }
 
 /// The messages and elements that the sink has not settled, in order.

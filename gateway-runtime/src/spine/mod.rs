@@ -9,6 +9,7 @@ mod counters;
 mod lane;
 mod ledger;
 mod queue;
+mod receipt;
 mod service;
 mod shipment;
 #[cfg(test)]
@@ -19,10 +20,11 @@ use std::pin::Pin;
 use gateway_codec::batch::Batch;
 use tokio::sync::mpsc;
 
-pub use budget::Budget;
+pub use budget::{Budget, Permit};
 pub use counters::{Counter, Counters};
 pub use lane::{Lanes, STACK_BYTES};
 pub use queue::Inlet;
+pub use receipt::{Outcome, Receipt, Refused};
 pub use service::{Phase, Service};
 pub use shipment::Shipment;
 

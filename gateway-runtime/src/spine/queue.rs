@@ -13,6 +13,7 @@ use gateway_codec::message::Message;
 use tokio::sync::Notify;
 
 use super::budget::Budget;
+use super::receipt::{Claim, Receipt};
 use super::shipment::{Buffers, Parcel, Refusal};
 use super::{Acknowledge, LARGEST_KEPT_BUFFER, Service};
 
@@ -28,11 +29,23 @@ pub struct Inlet {
     may_be_full: bool,
     staged: Batch,
     acknowledger: Option<Arc<dyn Acknowledge>>,
+    receipt: Option<Arc<Receipt>>,
+    /// For the staged messages of earlier senders.
+    claims: Vec<Claim>,
 }
 
 impl Inlet {
     pub(super) fn new(service: Arc<Service>, queue: Arc<Queue>, budget: Budget) -> Self {
-        Self { service, queue, budget, may_be_full: true, staged: Batch::default(), acknowledger: None }
+        Self {
+            service,
+            queue,
+            budget,
+            may_be_full: true,
+            staged: Batch::default(),
+            acknowledger: None,
+            receipt: None,
+            claims: Vec::new(),
+        }
     }
 
     /// Later messages are acknowledged to `acknowledger`. Without one, the source is taken to be
@@ -40,6 +53,20 @@ impl Inlet {
     pub fn acknowledge_to(&mut self, acknowledger: Arc<dyn Acknowledge>) {
         self.flush();
         self.acknowledger = Some(acknowledger);
+    }
+
+    /// The outcome of later messages goes to `receipt`, and none of them gets a dead letter.
+    /// A source that does this does it for all its messages.
+    pub fn answer_to(&mut self, receipt: Option<Arc<Receipt>>) {
+        self.claim_staged();
+        self.receipt = receipt;
+    }
+
+    fn claim_staged(&mut self) {
+        let messages = self.claims.last().map_or(0, |claim| claim.messages.end)..self.staged.len();
+        if let Some(receipt) = self.receipt.as_ref().filter(|_| !messages.is_empty()) {
+            self.claims.push(Claim { receipt: receipt.clone(), messages });
+        }
     }
 
     /// Copies `message`. The lane sees it after [`Inlet::flush`], or once a batch is full.
@@ -95,12 +122,18 @@ impl Inlet {
     fn hand_over(&mut self, refusal: Option<Refusal>) {
         let bytes = self.staged.size_in_bytes();
         self.may_be_full = true;
+        self.claim_staged();
         self.service.counters.received.add(self.staged.len());
         let mut state = self.queue.lock();
         if let Some(last) = state.waiting.back_mut()
             && refusal.is_none()
             && self.may_join(last)
         {
+            let before = last.buffers.batch.len();
+            last.claims.extend(self.claims.drain(..).map(|Claim { receipt, messages }| Claim {
+                receipt,
+                messages: before + messages.start..before + messages.end,
+            }));
             self.staged.iter().for_each(|message| last.buffers.batch.push(&message));
             last.permit.grow(bytes);
             self.staged.clear();
@@ -109,7 +142,8 @@ impl Inlet {
         let mut buffers = state.spare.pop().unwrap_or_default();
         mem::swap(&mut buffers.batch, &mut self.staged);
         buffers.batch.writer_schemas = Some(self.service.writer_schemas.clone());
-        let parcel = Parcel::new(buffers, self.budget.charge(bytes), self.acknowledger.clone(), refusal);
+        let mut parcel = Parcel::new(buffers, self.budget.charge(bytes), self.acknowledger.clone(), refusal);
+        parcel.claims = mem::take(&mut self.claims);
         state.waiting.push_back(parcel);
         drop(state);
         self.queue.changed.notify_one();

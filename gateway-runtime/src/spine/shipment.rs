@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::Acknowledge;
 use super::budget::{Budget, Permit};
+use super::receipt::Claim;
 
 /// A tiny batch is charged this much of a lane's window, which bounds their number too.
 const SMALLEST_CHARGE: usize = 32 << 10;
@@ -49,6 +50,8 @@ pub(super) struct Parcel {
     pub permit: Permit,
     pub acknowledger: Option<Arc<dyn Acknowledge>>,
     pub refusal: Option<Refusal>,
+    /// If senders wait for its messages, these cover them all.
+    pub claims: Vec<Claim>,
     /// Its share of the lane's window, from when the chain has finished with it.
     window: Option<Permit>,
     pub delivered: usize,
@@ -70,6 +73,7 @@ impl Parcel {
             permit,
             acknowledger,
             refusal,
+            claims: Vec::new(),
             window: None,
             delivered: 0,
             filtered: 0,

@@ -1,7 +1,7 @@
 //! Cuts a stream into Avro values: a container file's, or bare ones that follow each other.
 
 use gateway_codec::avro::container::{Block, Header, MAGIC};
-use gateway_codec::avro::{self, Schema, Strictness};
+use gateway_codec::avro::{self, Resolution, Schema};
 use gateway_codec::json::Scratch;
 use gateway_codec::message::Position;
 use gateway_codec::{Error, Result};
@@ -9,10 +9,7 @@ use gateway_codec::{Error, Result};
 use super::{Feed, Halt};
 
 pub fn cut(feed: &mut Feed<'_>, schema: &str) -> Result<(), Halt> {
-    let schema = serde_json::from_str(schema)
-        .ok()
-        .and_then(|json| Schema::parse(&[json], Strictness::Tolerant).schema);
-    let schema = schema.expect("the compiler has checked the schema");
+    let schema = Schema::of_text(schema).expect("the compiler has checked the schema");
     let mut cutter = Cutter { scratch: Scratch::new(feed.limits()), feed, schema, held: Vec::new() };
     cutter.feed.fill(&mut cutter.held, MAGIC.len())?;
     let outcome = if cutter.held.starts_with(MAGIC) { cutter.container() } else { cutter.bare() }?;
@@ -83,11 +80,11 @@ impl Cutter<'_, '_> {
                 None => return damaged(),
             }
         };
-        if !header.schema().is_some_and(|written| written.encodes_like(&self.schema)) {
-            return Ok(Err(Error::new(
-                "the Avro file was written with another schema than `schemaFilePath`",
-            )));
-        }
+        let Some(written) = header.schema() else {
+            return Ok(Err(Error::new("the Avro file's own schema is invalid")));
+        };
+        let resolution =
+            (!written.encodes_like(&self.schema)).then(|| Resolution::new(&written, &self.schema));
         self.held.drain(..length);
         while self.feed.fill(&mut self.held, 1)? {
             let Some(block) = Block::read(&self.held).filter(|block| block.length() <= self.held.len())
@@ -100,7 +97,7 @@ impl Cutter<'_, '_> {
             if !self.held[block.end..].starts_with(&header.marker) {
                 return damaged();
             }
-            if let Err(error) = self.block(&header, block) {
+            if let Err(error) = self.block(&header, block, &written, resolution.as_ref()) {
                 return Ok(Err(error));
             }
             self.held.drain(..block.length());
@@ -108,13 +105,29 @@ impl Cutter<'_, '_> {
         Ok(Ok(()))
     }
 
-    fn block(&mut self, header: &Header, block: Block) -> Result<()> {
+    fn block(
+        &mut self,
+        header: &Header,
+        block: Block,
+        written: &Schema,
+        resolution: Option<&Resolution>,
+    ) -> Result<()> {
         let limits = self.feed.limits();
         limits.check_size(block.count.try_into().unwrap_or(usize::MAX))?;
         let values = header.decompress(&self.held[block.start..block.end], limits)?;
-        let mut at = 0;
+        let (mut at, mut resolved) = (0, Vec::new());
         for _ in 0..block.count {
-            at += Self::push(self.feed, &self.schema, &mut self.scratch, &values[at..])?;
+            let Some(resolution) = resolution else {
+                at += Self::push(self.feed, written, &mut self.scratch, &values[at..])?;
+                continue;
+            };
+            let value = &values[at..at + avro::first_length(written, &values[at..], &mut self.scratch)?];
+            resolved.clear();
+            match resolution.apply(value, &mut resolved, &mut self.scratch) {
+                Ok(_) => self.feed.push(&resolved, next_position(self.feed)),
+                Err(error) => self.feed.refuse(value, true, next_position(self.feed), error),
+            }
+            at += value.len();
         }
         avro::Datum::new(&values[at..]).finish()
     }

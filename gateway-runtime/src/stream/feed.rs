@@ -3,14 +3,14 @@
 use std::io::{self, ErrorKind, Read};
 use std::thread;
 
-use gateway_codec::message::{Message, Position};
+use gateway_codec::message::{Headers, Message, Position};
 use gateway_codec::{Error, Limits};
 use gateway_manifest::Framing;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use super::boundary::{JsonEnds, LineEnds, NoEnds};
-use super::{avro, text};
+use super::{avro, messages, text};
 use crate::spine::{Inlet, Phase, Service};
 
 const CHUNK_BYTES: usize = 128 << 10;
@@ -22,11 +22,20 @@ pub enum Halt {
     Failed(io::Error),
 }
 
+enum Input<'a> {
+    Thread(mpsc::Receiver<io::Result<Vec<u8>>>),
+    /// A request's body. Reading it never blocks, and its sender can send it again.
+    Memory(Box<dyn Read + 'a>),
+}
+
 pub struct Feed<'a> {
     service: &'a Service,
     inlet: &'a mut Inlet,
     topic: &'a str,
-    chunks: mpsc::Receiver<io::Result<Vec<u8>>>,
+    headers: Headers<'a>,
+    input: Input<'a>,
+    /// Set once the rest of a body is dropped, because the service is both full and ending.
+    has_given_up: bool,
     runtime: Handle,
     /// The messages that an earlier run has dealt with, if the stream can be read again at all.
     done_before: Option<u64>,
@@ -42,27 +51,68 @@ impl<'a> Feed<'a> {
         input: impl Read + Send + 'static,
         done_before: Option<u64>,
     ) -> io::Result<Self> {
-        let plan = &service.plan;
-        let chunks = match super::takes_text(plan, plan.arms[0].input, plan.source_form) {
+        let chunks = match is_recoded(service) {
             true => read_on_a_thread(super::as_utf8(input)),
             false => read_on_a_thread(input),
         }?;
-        Ok(Self { service, inlet, topic, chunks, runtime: Handle::current(), done_before, count: 0 })
+        Ok(Self { done_before, ..Self::of_input(service, inlet, topic, Input::Thread(chunks)) })
+    }
+
+    /// Each of the body's messages gets `headers`, except in a `<Messages>` document.
+    #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only requests have bodies"))]
+    pub fn of_body(
+        service: &'a Service,
+        inlet: &'a mut Inlet,
+        topic: &'a str,
+        headers: Headers<'a>,
+        body: &'a [u8],
+    ) -> Self {
+        // Only a byte-order mark calls for the decoder and its buffer.
+        let input: Box<dyn Read> = match is_recoded(service) && encoding_rs::Encoding::for_bom(body).is_some()
+        {
+            true => Box::new(super::as_utf8(body)),
+            false => Box::new(body),
+        };
+        Self { headers, done_before: Some(0), ..Self::of_input(service, inlet, topic, Input::Memory(input)) }
+    }
+
+    fn of_input(service: &'a Service, inlet: &'a mut Inlet, topic: &'a str, input: Input<'a>) -> Self {
+        let (headers, runtime) = (Headers::default(), Handle::current());
+        Self {
+            service,
+            inlet,
+            topic,
+            headers,
+            input,
+            has_given_up: false,
+            runtime,
+            done_before: None,
+            count: 0,
+        }
+    }
+
+    /// Pushes each of the stream's messages, and hands them over.
+    pub fn run(&mut self) -> Result<(), Halt> {
+        let outcome = self.cut();
+        self.inlet.flush();
+        outcome
     }
 
     /// Pushes each of the stream's messages.
-    pub fn run(&mut self) -> Result<(), Halt> {
+    pub fn cut(&mut self) -> Result<(), Halt> {
         let plan = &self.service.plan;
-        let outcome = match &plan.framing {
+        match &plan.framing {
             Framing::Whole | Framing::Document => text::cut(self, NoEnds, Vec::new()),
-            Framing::XmlMessages(_) => Err(Halt::Failed(io::Error::other("XML messages are being written"))),
+            Framing::XmlMessages(keys) => messages::cut(self, *keys).map(drop),
             Framing::Lines => text::cut(self, LineEnds::new(plan.arms[0].input), Vec::new()),
             Framing::JsonValues => text::cut(self, JsonEnds::default(), Vec::new()),
             Framing::CsvRows(options) => text::cut_csv(self, options),
             Framing::AvroValues => avro::cut(self, plan.input_schema.as_deref().unwrap_or_default()),
-        };
-        self.inlet.flush();
-        outcome
+        }
+    }
+
+    pub(super) fn service(&self) -> &'a Service {
+        self.service
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -71,14 +121,23 @@ impl<'a> Feed<'a> {
 
     /// `None` at the stream's end.
     pub(super) fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Halt> {
-        if self.chunks.is_empty() {
+        let chunks = match &mut self.input {
+            Input::Thread(chunks) => chunks,
+            Input::Memory(_) if self.has_given_up => return Err(Halt::Draining),
+            Input::Memory(body) => {
+                let mut chunk = Vec::new();
+                body.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(Halt::Failed)?;
+                return Ok((!chunk.is_empty()).then_some(chunk));
+            }
+        };
+        if chunks.is_empty() {
             self.inlet.flush();
         }
         let chunk = self.runtime.block_on(async {
             tokio::select! {
                 biased;
                 () = self.service.reached(Phase::Draining) => None,
-                chunk = self.chunks.recv() => Some(chunk),
+                chunk = chunks.recv() => Some(chunk),
             }
         });
         match chunk {
@@ -86,8 +145,8 @@ impl<'a> Feed<'a> {
             None if self.done_before.is_some() => Err(Halt::Draining),
             // What has been read from a pipe exists nowhere else.
             None => {
-                self.chunks.close();
-                self.chunks.try_recv().ok().and_then(Result::ok).map(Some).ok_or(Halt::Draining)
+                chunks.close();
+                chunks.try_recv().ok().and_then(Result::ok).map(Some).ok_or(Halt::Draining)
             }
         }
     }
@@ -104,17 +163,26 @@ impl<'a> Feed<'a> {
     }
 
     pub(super) fn push(&mut self, value: &[u8], position: Position) {
-        if let Some(message) = self.admit(value, position) {
-            self.inlet.push(&message);
+        self.push_message(self.message(value, position));
+    }
+
+    #[inline]
+    pub(super) fn push_message(&mut self, message: Message<'_>) {
+        if self.admit() {
+            self.inlet.push(&self.with_topic(message));
         }
     }
 
     /// Fails a message of which `start` is all, or else only what was kept.
     pub(super) fn refuse(&mut self, start: &[u8], is_all: bool, position: Position, error: Error) {
-        match self.admit(start, position) {
-            Some(message) if is_all => self.inlet.refuse(&message, error),
-            Some(message) => self.inlet.refuse_truncated(&message, error),
-            None => {}
+        self.refuse_message(self.message(start, position), is_all, error);
+    }
+
+    pub(super) fn refuse_message(&mut self, message: Message<'_>, is_all: bool, error: Error) {
+        match (self.admit(), self.with_topic(message)) {
+            (true, message) if is_all => self.inlet.refuse(&message, error),
+            (true, message) => self.inlet.refuse_truncated(&message, error),
+            (false, _) => {}
         }
     }
 
@@ -126,29 +194,51 @@ impl<'a> Feed<'a> {
     }
 
     #[inline]
-    fn admit<'m>(&mut self, value: &'m [u8], position: Position) -> Option<Message<'m>>
+    fn message<'m>(&self, value: &'m [u8], position: Position) -> Message<'m>
     where
         'a: 'm,
     {
-        self.count += 1;
-        if self.done_before.is_some_and(|done| self.count <= done) {
-            return None;
-        }
-        if self.inlet.is_full() {
-            self.wait_for_room();
-        }
         let value_type = self.service.plan.arms[0].input;
-        Some(Message { topic: self.topic, value: Some(value), value_type, position, ..Message::default() })
+        Message { headers: self.headers, value: Some(value), value_type, position, ..Message::default() }
     }
 
-    fn wait_for_room(&mut self) {
+    #[inline]
+    pub(super) fn with_topic<'m>(&self, message: Message<'m>) -> Message<'m>
+    where
+        'a: 'm,
+    {
+        Message { topic: self.topic, ..message }
+    }
+
+    /// Counts the next message, and says whether it is to be pushed.
+    #[inline]
+    fn admit(&mut self) -> bool {
+        self.count += 1;
+        if self.has_given_up || self.done_before.is_some_and(|done| self.count <= done) {
+            return false;
+        }
+        if self.inlet.is_full() {
+            self.has_given_up = !self.wait_for_room() && matches!(self.input, Input::Memory(_));
+        }
+        !self.has_given_up
+    }
+
+    /// False if the service is ending.
+    fn wait_for_room(&mut self) -> bool {
         self.runtime.block_on(async {
             tokio::select! {
-                () = self.inlet.budget().half_free() => {}
-                () = self.service.reached(Phase::Draining) => {}
+                () = self.inlet.budget().half_free() => true,
+                () = self.service.reached(Phase::Draining) => false,
             }
-        });
+        })
     }
+}
+
+/// Whether the input is text that may have a byte-order mark. A `<Messages>` document is kept as it came.
+fn is_recoded(service: &Service) -> bool {
+    let plan = &service.plan;
+    !matches!(plan.framing, Framing::XmlMessages(_))
+        && super::takes_text(plan, plan.arms[0].input, plan.source_form)
 }
 
 /// A read cannot be cancelled, so it gets a thread that nothing waits for.

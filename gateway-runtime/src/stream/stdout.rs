@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::RowWriter;
 use crate::spine::{Service, Shipments, Sink, Task};
 
 pub struct Stdout(pub Arc<Service>);
@@ -13,22 +14,27 @@ impl Sink for Stdout {
     fn run(self: Box<Self>, mut shipments: Shipments) -> Task {
         Box::pin(async move {
             let (mut output, mut is_first) = (Vec::new(), true);
+            let (mut writer, mut rows) = (RowWriter::new(&self.0), Vec::new());
             while let Some(mut shipment) = shipments.recv().await {
-                let wanted = (0..shipment.row_count()).take_while(|&index| shipment.wants(index)).count();
                 output.clear();
-                for row in (0..wanted).map(|index| shipment.row(index)) {
-                    super::append(
-                        &self.0.plan,
-                        row.value_type,
-                        row.value,
+                for index in 0..shipment.row_count() {
+                    if !shipment.wants(index) {
+                        break;
+                    }
+                    match writer.append(
+                        &shipment,
+                        &shipment.row(index),
                         is_first && output.is_empty(),
                         &mut output,
-                    );
+                    ) {
+                        Ok(()) => rows.push(index),
+                        Err(error) => shipment.reject(index, error),
+                    }
                 }
                 is_first &= output.is_empty();
                 let written = tokio::task::spawn_blocking(move || write(&output).map(|()| output));
                 output = written.await?.context("cannot write standard output")?;
-                (0..wanted).for_each(|index| shipment.deliver(index));
+                rows.drain(..).for_each(|index| shipment.deliver(index));
             }
             Ok(())
         })
@@ -36,7 +42,7 @@ impl Sink for Stdout {
 }
 
 /// The lock keeps one service's lines from landing inside another's.
-fn write(output: &[u8]) -> io::Result<()> {
+pub(super) fn write(output: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(output)?;
     stdout.flush()

@@ -1,0 +1,115 @@
+//! Makes a request of a row: its URL, headers and body.
+
+use anyhow::{Context, ensure};
+use bytes::Bytes;
+use gateway_codec::envelope::{Envelope, content_type};
+use gateway_codec::message::Message;
+use gateway_codec::rows::Row;
+use gateway_codec::template::{Part, Target, Template};
+use gateway_codec::wire::Form;
+use gateway_codec::{Error, Result, ValueType, scalar};
+use gateway_manifest::{HttpSink, Service};
+use reqwest::Url;
+use reqwest::header::{
+    CONTENT_LENGTH, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING,
+};
+
+/// The most that the client can send.
+const LONGEST_URL: usize = 65_000;
+
+pub struct Request {
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+/// The URL as far as it is the same for every message, which must cover the host.
+pub fn base_url(url: &Template) -> anyhow::Result<Url> {
+    let fixed: Vec<_> = url.parts.iter().take_while(|part| matches!(part, Part::Text(_))).collect();
+    let start: String = fixed.iter().map(ToString::to_string).collect();
+    let base = Url::parse(&start).context("`url` is invalid")?;
+    ensure!(matches!(base.scheme(), "http" | "https"), "`url` must start with http:// or https://");
+    let keeps_host =
+        Url::parse(&format!("{start}x")).is_ok_and(|longer| longer.authority() == base.authority());
+    ensure!(
+        fixed.len() == url.parts.len() || keeps_host,
+        "a message must not choose the host: in `url`, put a `/` after the host and before any token"
+    );
+    Ok(base)
+}
+
+pub struct RequestBuilder {
+    url: Template,
+    /// The URL, if it has no tokens.
+    fixed_url: Option<Url>,
+    fixed_headers: HeaderMap,
+    headers: Vec<(HeaderName, Template)>,
+    envelope: Option<Envelope>,
+    is_csv: bool,
+    is_cbor: bool,
+}
+
+impl RequestBuilder {
+    pub fn new(plan: &Service, settings: &HttpSink, base: &Url) -> anyhow::Result<Self> {
+        let (mut fixed_headers, mut headers) = (HeaderMap::new(), Vec::new());
+        for (name, value) in &settings.headers {
+            let invalid = || format!("the header {name:?} is not valid in HTTP");
+            let name = HeaderName::try_from(name).with_context(invalid)?;
+            let text = HeaderValue::try_from(value.to_string()).with_context(invalid)?;
+            let is_fixed = value.as_literal().is_some();
+            let is_transport =
+                name == CONTENT_LENGTH || name == TRANSFER_ENCODING || name == HOST && !is_fixed;
+            ensure!(!is_transport, "the header {name:?} is the client's own to set");
+            if is_fixed {
+                fixed_headers.append(name, text);
+            } else {
+                headers.push((name, value.clone()));
+            }
+        }
+        Ok(Self {
+            url: settings.url.clone(),
+            fixed_url: settings.url.as_literal().map(|_| base.clone()),
+            fixed_headers,
+            headers,
+            envelope: crate::stream::envelope_of(plan),
+            is_csv: plan.csv_header.is_some(),
+            is_cbor: plan.sink_form == Form::Diffusion,
+        })
+    }
+
+    pub fn build(&mut self, message: &Message<'_>, row: &Row<'_>) -> Result<Request> {
+        let render = |template: &Template, target| {
+            let mut text = Vec::new();
+            template.render(message, row.fields, target, &mut text).map(|()| text)
+        };
+        let url = match &self.fixed_url {
+            Some(url) => url.clone(),
+            None => Url::parse(scalar::utf8(&render(&self.url, Target::Url)?)?)
+                .ok()
+                .filter(|url| url.as_str().len() <= LONGEST_URL)
+                .ok_or_else(|| Error::new("its URL would be invalid or too long"))?,
+        };
+        let mut headers = self.fixed_headers.clone();
+        for (name, value) in &self.headers {
+            let value = HeaderValue::try_from(render(value, Target::HttpHeader)?);
+            headers.append(
+                name,
+                value.map_err(|_| Error::new(format!("the header {name:?} would be invalid")))?,
+            );
+        }
+        let mut body = Vec::new();
+        let content_type = if let Some(envelope) = &mut self.envelope {
+            envelope.write(message, row, &mut body)?;
+            Some(content_type(ValueType::Json, false))
+        } else {
+            body.extend_from_slice(row.value.unwrap_or_default());
+            let is_cbor = self.is_cbor && row.value_type == ValueType::Json;
+            row.value
+                .map(|_| if is_cbor { "application/cbor" } else { content_type(row.value_type, self.is_csv) })
+        };
+        if let Some(content_type) = content_type {
+            headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
+        }
+        Ok(Request { url, headers, body: body.into() })
+    }
+}
