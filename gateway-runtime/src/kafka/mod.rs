@@ -9,7 +9,10 @@ mod record;
 mod registry;
 mod sink;
 mod source;
+mod stores;
 mod subjects;
 
 pub use sink::sinks;
+#[cfg(feature = "dev")]
+pub use source::Topics;
 pub use source::source;

@@ -102,7 +102,9 @@ impl RecordBuilder {
         }
         let key = match message.key {
             _ if has_own_key => Some(&self.key[..]),
-            Some(key) if message.key_type == ValueType::Avro && self.settings.connection.registry.is_some() => {
+            Some(key)
+                if message.key_type == ValueType::Avro && self.settings.connection.registry.is_some() =>
+            {
                 let (writer, datum) = as_written(key).map_err(of("key"))?;
                 match self.keys.frame(topic, writer, datum) {
                     Ok(framed) => Some(framed),

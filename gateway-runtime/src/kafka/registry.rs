@@ -65,6 +65,7 @@ impl Registry {
             .timeout(TIMEOUT)
             .redirect(redirect::Policy::none())
             .no_proxy();
+        client = crate::kafka::stores::registry_tls(client, settings)?;
         if let Some(path) = &settings.ca {
             client = client.tls_certs_only(authorities(&path.text())?);
         } else if servers.iter().all(|server| server.url.scheme() == "http") {
@@ -83,7 +84,9 @@ impl Registry {
     /// The id of `schema`, which `subject` must have already.
     pub async fn look_up(&self, subject: &str, schema: &str) -> anyhow::Result<u32> {
         let id = self.id_from(&["subjects", subject], schema).await;
-        id.with_context(|| format!("cannot find the schema in {subject:?}, and `auto.register.schemas` is false"))
+        id.with_context(|| {
+            format!("cannot find the schema in {subject:?}, and `auto.register.schemas` is false")
+        })
     }
 
     pub async fn schema(&self, id: u32) -> anyhow::Result<Stored> {
@@ -99,7 +102,8 @@ impl Registry {
     /// The id and the schema of the newest version of `subject`.
     pub async fn latest(&self, subject: &str) -> anyhow::Result<(u32, Stored)> {
         let latest = async {
-            let entry = self.ask(&["subjects", subject, "versions", "latest"], None).await?.context(ABSENT)?;
+            let entry =
+                self.ask(&["subjects", subject, "versions", "latest"], None).await?.context(ABSENT)?;
             anyhow::Ok((entry.id.context(NO_ID)?, self.resolve(entry).await?))
         };
         latest.await.with_context(|| format!("cannot fetch the latest schema of {subject:?}"))
@@ -117,7 +121,8 @@ impl Registry {
             if let Some(other) = entry.schema_type.filter(|found| found != "AVRO") {
                 return Ok(Err(format!("its type is {other:?}, not AVRO")));
             }
-            let Ok(document) = serde_json::from_str(&entry.schema.context("the answer holds no schema")?) else {
+            let Ok(document) = serde_json::from_str(&entry.schema.context("the answer holds no schema")?)
+            else {
                 return Ok(Err("it is not JSON".to_owned()));
             };
             documents.push(document);
@@ -131,7 +136,11 @@ impl Registry {
                 let Reference { subject, version } = reference;
                 match self.ask(&["subjects", &subject, "versions", &version.to_string()], None).await? {
                     Some(entry) => waiting.push_back(entry),
-                    None => return Ok(Err(format!("the registry lacks version {version} of {subject:?}, to which it refers"))),
+                    None => {
+                        return Ok(Err(format!(
+                            "the registry lacks version {version} of {subject:?}, to which it refers"
+                        )));
+                    }
                 }
             }
         }
@@ -151,7 +160,12 @@ impl Registry {
         bail!("{}", failures.join("; "))
     }
 
-    async fn ask_at(&self, server: &Server, path: &[&str], schema: Option<&str>) -> anyhow::Result<Option<Entry>> {
+    async fn ask_at(
+        &self,
+        server: &Server,
+        path: &[&str],
+        schema: Option<&str>,
+    ) -> anyhow::Result<Option<Entry>> {
         let mut request = match schema {
             None => self.client.get(server.url_of(path)),
             Some(schema) => (self.client.post(server.url_of(path)))

@@ -193,8 +193,13 @@ impl Publisher {
         let schema = match wanted.writer {
             Some(id) => service.writer_schemas.get(id)?,
             None => {
-                let document = serde_json::from_str(service.plan.output_schema.as_deref().unwrap_or_default())?;
-                Arc::new(Schema::parse(&[document], Strictness::Tolerant).schema.context("the manifest is damaged")?)
+                let document =
+                    serde_json::from_str(service.plan.output_schema.as_deref().unwrap_or_default())?;
+                Arc::new(
+                    Schema::parse(&[document], Strictness::Tolerant)
+                        .schema
+                        .context("the manifest is damaged")?,
+                )
             }
         };
         let mut backoff = Backoff::default();

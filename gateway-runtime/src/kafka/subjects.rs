@@ -32,7 +32,8 @@ impl Subjects {
     pub fn new(settings: &gateway_manifest::Registry) -> anyhow::Result<Self> {
         let text = |name: &str| settings.properties.get(name).map(Setting::text);
         let flag = |name, default| match text(name) {
-            Some(text) => (text.trim().to_ascii_lowercase().parse()).map_err(|_| anyhow!("`{name}` must be true or false")),
+            Some(text) => (text.trim().to_ascii_lowercase().parse())
+                .map_err(|_| anyhow!("`{name}` must be true or false")),
             None => Ok(default),
         };
         let strategy = |name| {
@@ -65,7 +66,8 @@ impl Subjects {
                 }
             }
         };
-        let stored = stored.map_err(|why| anyhow!("the schema with id {id} (`{setting}`) cannot be used: {why}"))?;
+        let stored =
+            stored.map_err(|why| anyhow!("the schema with id {id} (`{setting}`) cannot be used: {why}"))?;
         ensure!(
             stored.encodes_like(schema),
             "the schema with id {id} (`{setting}`) has other fields or types than the one that this service writes"
@@ -82,7 +84,9 @@ impl Subjects {
             (Strategy::Topic, _) => format!("{topic}-{suffix}"),
             (Strategy::Record, Some(name)) => name.full.clone(),
             (Strategy::TopicRecord, Some(name)) => format!("{topic}-{}", name.full),
-            (_, None) => bail!("`{suffix}.subject.name.strategy` needs a schema with a name, such as a record"),
+            (_, None) => {
+                bail!("`{suffix}.subject.name.strategy` needs a schema with a name, such as a record")
+            }
         })
     }
 }

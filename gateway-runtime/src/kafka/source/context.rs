@@ -65,9 +65,13 @@ impl ConsumerContext for Context {
 impl ClientContext for Context {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, line: &str) {
         let service = self.service.name();
-        if facility == "OFFSET" && matches!(level, RDKafkaLogLevel::Warning) && line.contains("offset reset") {
+        if facility == "OFFSET" && matches!(level, RDKafkaLogLevel::Warning) && line.contains("offset reset")
+        {
             self.service.counters.gaps.add(1);
-            tracing::error!(service, "Kafka no longer has the next record, so reading goes on from its oldest: {line}");
+            tracing::error!(
+                service,
+                "Kafka no longer has the next record, so reading goes on from its oldest: {line}"
+            );
         } else {
             log::line(service, level, facility, line);
         }

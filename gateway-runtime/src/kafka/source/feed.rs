@@ -116,7 +116,12 @@ impl Feed {
     pub fn revoke(&mut self, partitions: &TopicPartitionList) {
         self.offsets.revoke(partitions);
         for held in mem::take(&mut self.held).iter() {
-            if held.position.partition.and_then(|number| partitions.find_partition(held.topic, number)).is_none() {
+            if held
+                .position
+                .partition
+                .and_then(|number| partitions.find_partition(held.topic, number))
+                .is_none()
+            {
                 self.held.push(&held);
             }
         }
@@ -164,7 +169,8 @@ impl Feed {
         self.run.partition = message.position.partition;
         // A sum spreads one topic's partitions evenly.
         let partition = message.position.partition.unwrap_or_default().unsigned_abs();
-        self.run.lane = crc32fast::hash(message.topic.as_bytes()).wrapping_add(partition) as usize % self.inlets.len();
+        self.run.lane =
+            crc32fast::hash(message.topic.as_bytes()).wrapping_add(partition) as usize % self.inlets.len();
     }
 
     fn end_run(&mut self) {

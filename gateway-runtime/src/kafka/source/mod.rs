@@ -23,19 +23,19 @@ use context::{Consumer, Context};
 use feed::Feed;
 use poll::Poller;
 use schemas::Schemas;
-use topics::Topics;
+pub use topics::Topics;
 
 /// How long the last commit and leaving the group may take.
 const LEAVING: Duration = Duration::from_secs(3);
 
 pub fn source(service: &Arc<Service>, settings: &KafkaSource) -> anyhow::Result<Box<dyn Source>> {
-    let (config, start_from) = settings::consumer(settings)?;
+    let config = settings::consumer(settings)?;
     Ok(Box::new(Listener {
         topics: Topics::new(settings)?,
         schemas: Schemas::new(service, settings)?,
         consumer: config.create_with_context(Context::new(service.clone())).map_err(without_secrets)?,
         service: service.clone(),
-        settings: KafkaSource { start_from, ..settings.clone() },
+        settings: settings.clone(),
     }))
 }
 

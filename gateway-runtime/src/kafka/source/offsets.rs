@@ -23,6 +23,13 @@ struct Progress {
     since_generation: u64,
     /// The offset to go on from, unless the library has it already.
     unstored: Option<i64>,
+    stored: Option<i64>,
+}
+
+pub struct News {
+    pub offsets: TopicPartitionList,
+    /// Whether one may lie below the group's, as after Kafka has cut a log short.
+    pub may_go_back: bool,
 }
 
 impl Offsets {
@@ -32,7 +39,7 @@ impl Offsets {
         let mut topics = self.lock();
         for element in partitions.elements() {
             let unstored = element.offset().to_raw().filter(|offset| *offset >= 0);
-            let progress = Progress { since_generation: self.generation, unstored };
+            let progress = Progress { since_generation: self.generation, unstored, stored: None };
             topics.entry(element.topic().to_owned()).or_default().insert(element.partition(), progress);
         }
     }
@@ -55,13 +62,14 @@ impl Offsets {
     }
 
     /// The offsets that have moved since the last call.
-    pub fn take_news(&self) -> TopicPartitionList {
-        let mut news = TopicPartitionList::new();
+    pub fn take_news(&self) -> News {
+        let mut news = News { offsets: TopicPartitionList::new(), may_go_back: false };
         for (topic, partitions) in self.lock().iter_mut() {
             for (partition, progress) in partitions {
                 if let Some(next) = progress.unstored.take() {
+                    news.may_go_back |= progress.stored.replace(next).is_none_or(|last| next < last);
                     // Only a negative offset is refused.
-                    let _ = news.add_partition_offset(topic, *partition, Offset::Offset(next));
+                    let _ = news.offsets.add_partition_offset(topic, *partition, Offset::Offset(next));
                 }
             }
         }
@@ -77,7 +85,8 @@ impl Acknowledge for Offsets {
     fn acknowledge(&self, batch: &Batch, count: usize) {
         let mut messages = batch.iter().take(count).peekable();
         while let Some(Message { topic, position, .. }) = messages.next() {
-            let is_followed = |next: &Message<'_>| next.position.partition == position.partition && next.topic == topic;
+            let is_followed =
+                |next: &Message<'_>| next.position.partition == position.partition && next.topic == topic;
             if !messages.peek().is_some_and(is_followed)
                 && let Some((partition, offset)) = position.partition.zip(position.offset)
             {
@@ -102,15 +111,17 @@ mod tests {
     fn batch(places: &[(i32, i64)]) -> Batch {
         let mut batch = Batch::default();
         for &(partition, offset) in places {
-            let position = Position { partition: Some(partition), offset: Some(offset), ..Position::default() };
+            let position =
+                Position { partition: Some(partition), offset: Some(offset), ..Position::default() };
             batch.push(&Message { topic: "t", position, ..Message::default() });
         }
         batch
     }
 
     fn news(offsets: &Offsets) -> Vec<(i32, i64)> {
-        let news = offsets.take_news().to_topic_map();
-        let mut news: Vec<_> = news.iter().map(|((_, partition), at)| (*partition, at.to_raw().unwrap())).collect();
+        let news = offsets.take_news().offsets.to_topic_map();
+        let mut news: Vec<_> =
+            news.iter().map(|((_, partition), at)| (*partition, at.to_raw().unwrap())).collect();
         news.sort();
         news
     }

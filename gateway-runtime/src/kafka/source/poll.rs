@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use rdkafka::TopicPartitionList;
-use rdkafka::consumer::{Consumer as _, RebalanceProtocol};
+use rdkafka::consumer::{CommitMode, Consumer as _, RebalanceProtocol};
 use rdkafka::error::KafkaResult;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -14,6 +14,7 @@ use tokio::time::timeout;
 
 use super::context::{Consumer, Rebalance};
 use super::feed::{Feed, Outcome};
+use super::offsets::News;
 use super::start;
 use crate::backoff::Backoff;
 use crate::spine::{Phase, Service};
@@ -68,6 +69,12 @@ impl Poller {
             let is_rebalanced = self.answer_rebalance()?;
             let was_paused = self.is_paused;
             self.is_paused = self.lanes_stay_full();
+            if self.is_paused && !was_paused {
+                tracing::info!(
+                    service = self.service.name(),
+                    "paused reading Kafka until the sink catches up"
+                );
+            }
             if outcome == Outcome::Held || is_released || is_rebalanced || self.is_paused != was_paused {
                 self.apply_pauses()?;
             }
@@ -118,10 +125,16 @@ impl Poller {
 
     /// The library commits what is stored: at intervals, and when it gives a partition up.
     fn store_offsets(&self) {
-        let news = self.feed.offsets().take_news();
-        if news.count() > 0
-            && let Err(error) = self.consumer.store_offsets(&news)
-        {
+        let News { offsets, may_go_back } = self.feed.offsets().take_news();
+        if offsets.count() == 0 {
+            return;
+        }
+        let mut outcome = self.consumer.store_offsets(&offsets);
+        if may_go_back {
+            // By itself it commits only what lies above the group's offset.
+            outcome = outcome.and_then(|()| self.consumer.commit(&offsets, CommitMode::Async));
+        }
+        if let Err(error) = outcome {
             tracing::debug!(service = self.service.name(), "Kafka: {error}");
         }
     }
@@ -139,7 +152,11 @@ impl Poller {
                 } else {
                     self.consumer.assign(&partitions)?;
                 }
-                tracing::info!(service = service.name(), partitions = partitions.count(), "assigned by Kafka");
+                tracing::info!(
+                    service = service.name(),
+                    partitions = partitions.count(),
+                    "assigned by Kafka"
+                );
             }
             Rebalance::Revoke(partitions) => {
                 if !self.consumer.assignment_lost() {
@@ -167,7 +184,9 @@ impl Poller {
         while self.service.phase() == Phase::Running {
             match start::at_the_end(&self.consumer, &partitions) {
                 Ok(starts) => return starts,
-                Err(error) => tracing::warn!(service = self.service.name(), "cannot find where to start: {error}"),
+                Err(error) => {
+                    tracing::warn!(service = self.service.name(), "cannot find where to start: {error}")
+                }
             }
             Handle::current().block_on(async {
                 tokio::select! {

@@ -1,7 +1,7 @@
 //! The consumer's properties.
 
 use anyhow::ensure;
-use gateway_manifest::{KafkaSource, StartFrom};
+use gateway_manifest::KafkaSource;
 use rdkafka::ClientConfig;
 
 use crate::kafka::config::consumer_config;
@@ -18,8 +18,7 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("topic.metadata.refresh.interval.ms", "5000"),
 ];
 
-/// The properties, and where a partition with no offset starts.
-pub fn consumer(settings: &KafkaSource) -> anyhow::Result<(ClientConfig, StartFrom)> {
+pub fn consumer(settings: &KafkaSource) -> anyhow::Result<ClientConfig> {
     let mut config = consumer_config(&settings.connection)?;
     // The library refuses a `fetch.max.bytes` below the largest message.
     let has_own_limit = config.get("message.max.bytes").is_some();
@@ -30,22 +29,14 @@ pub fn consumer(settings: &KafkaSource) -> anyhow::Result<(ClientConfig, StartFr
     }
     let group = settings.consumer_group.text();
     ensure!(!group.is_empty(), "`consumerGroup` is empty");
-    let reset = config.get("auto.offset.reset").map(str::to_ascii_lowercase);
-    let start_from = match reset.as_deref() {
-        None => settings.start_from,
-        Some("latest" | "largest" | "end") => StartFrom::Latest,
-        Some(_) => StartFrom::Earliest,
-    };
-    if reset.as_deref() != Some("error") {
-        // The library also applies this to an offset that is out of range, where `latest` would skip records.
-        config.set("auto.offset.reset", "earliest");
-    }
     config
         .set("group.id", group)
+        // Also for an offset that is out of range, where `latest` would skip records.
+        .set("auto.offset.reset", "earliest")
         .set("enable.auto.commit", "true")
         .set("enable.auto.offset.store", "false")
         .set("enable.partition.eof", "false");
-    Ok((config, start_from))
+    Ok(config)
 }
 
 #[cfg(test)]

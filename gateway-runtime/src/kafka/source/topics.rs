@@ -33,14 +33,28 @@ impl Topics {
         let parts: Vec<&str> = texts.iter().flat_map(|text| split(text)).collect();
         ensure!(!parts.is_empty(), "`topics` is empty");
         if settings.topic_is_pattern {
-            let compile = |part| java_regex::compile(part).map_err(|why| anyhow!("the pattern {part:?}: {why}"));
+            let compile =
+                |part| java_regex::compile(part).map_err(|why| anyhow!("the pattern {part:?}: {why}"));
             return Ok(Self::Patterns(parts.into_iter().map(compile).collect::<anyhow::Result<_>>()?));
         }
         for name in &parts {
             let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-            ensure!(is_legal && name.len() <= 249, "{name:?} is no Kafka topic's name; a pattern needs `topicIsPattern`");
+            ensure!(
+                is_legal && name.len() <= 249,
+                "{name:?} is no Kafka topic's name; a pattern needs `topicIsPattern`"
+            );
         }
         Ok(Self::Names(parts.into_iter().map(str::to_owned).collect()))
+    }
+
+    pub fn includes(&self, name: &str) -> bool {
+        match self {
+            Self::Names(names) => names.contains(name),
+            Self::Patterns(patterns) => {
+                !INTERNAL.contains(&name)
+                    && patterns.iter().any(|pattern| pattern.is_match(name).unwrap_or(false))
+            }
+        }
     }
 
     /// Runs for as long as the consumer lives.
@@ -60,7 +74,12 @@ impl Topics {
         }
     }
 
-    fn look(&self, service: &Service, consumer: &Consumer, subscribed: &mut BTreeSet<String>) -> anyhow::Result<()> {
+    fn look(
+        &self,
+        service: &Service,
+        consumer: &Consumer,
+        subscribed: &mut BTreeSet<String>,
+    ) -> anyhow::Result<()> {
         match self {
             Self::Names(names) => {
                 subscribe(consumer, names, subscribed)?;
@@ -70,33 +89,35 @@ impl Topics {
                         return Err(anyhow!("topic {name}: {}", Code::from(error)));
                     }
                 }
-                service.set_connected(consumer.context().is_member());
             }
-            Self::Patterns(patterns) => {
+            Self::Patterns(_) => {
                 let metadata = consumer.fetch_metadata(None, TIMEOUT)?;
                 let names = metadata.topics().iter().map(|topic| topic.name());
-                let matching: BTreeSet<_> = names.filter(|name| matches(patterns, name)).map(str::to_owned).collect();
+                let matching: BTreeSet<_> =
+                    names.filter(|name| self.includes(name)).map(str::to_owned).collect();
                 subscribe(consumer, &matching, subscribed)?;
                 ensure!(!matching.is_empty(), "no topic matches yet");
-                service.set_connected(consumer.context().is_member());
             }
         }
+        service.set_connected(consumer.context().is_member());
         Ok(())
     }
 }
 
-fn matches(patterns: &[Regex], name: &str) -> bool {
-    !INTERNAL.contains(&name) && patterns.iter().any(|pattern| pattern.is_match(name).unwrap_or(false))
-}
-
-fn subscribe(consumer: &Consumer, names: &BTreeSet<String>, subscribed: &mut BTreeSet<String>) -> anyhow::Result<()> {
+fn subscribe(
+    consumer: &Consumer,
+    names: &BTreeSet<String>,
+    subscribed: &mut BTreeSet<String>,
+) -> anyhow::Result<()> {
     if names == subscribed {
         return Ok(());
     }
     if names.is_empty() {
         consumer.unsubscribe();
     } else {
-        consumer.subscribe(&names.iter().map(String::as_str).collect::<Vec<_>>()).context("cannot subscribe")?;
+        consumer
+            .subscribe(&names.iter().map(String::as_str).collect::<Vec<_>>())
+            .context("cannot subscribe")?;
     }
     subscribed.clone_from(names);
     Ok(())
@@ -131,7 +152,8 @@ mod tests {
     #[test]
     fn a_pattern_matches_whole_names_and_no_internal_topic() {
         let patterns = [r"orders-\d+", "_.*"].map(|pattern| java_regex::compile(pattern).unwrap());
+        let topics = Topics::Patterns(patterns.into());
         let names = ["orders-12", "orders-12-dlq", "old-orders-1", "orders-d", "__consumer_offsets"];
-        assert_eq!(names.map(|name| matches(&patterns, name)), [true, false, false, false, false]);
+        assert_eq!(names.map(|name| topics.includes(name)), [true, false, false, false, false]);
     }
 }
