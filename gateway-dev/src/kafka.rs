@@ -8,15 +8,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
+use futures_util::FutureExt;
+use rdkafka::bindings::{rd_kafka_handle_mock_cluster, rd_kafka_mock_group_initial_rebalance_delay_ms};
 use rdkafka::consumer::{BaseConsumer, Consumer};
-use rdkafka::message::Headers;
+use rdkafka::error::KafkaResult;
+use rdkafka::message::{Header, Headers, OwnedHeaders};
 use rdkafka::mocking::MockCluster;
-use rdkafka::producer::DefaultProducerContext;
+use rdkafka::producer::{BaseProducer, DefaultProducerContext, FutureProducer, FutureRecord, Producer};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-pub type Cluster = MockCluster<'static, DefaultProducerContext>;
+pub type Cluster<'a> = MockCluster<'a, DefaultProducerContext>;
 type Command = Box<dyn FnOnce(&Cluster) + Send>;
 
 /// One broker, with the id [`Kafka::BROKER`]. It stops when dropped.
@@ -33,8 +36,9 @@ impl Kafka {
     pub fn start() -> anyhow::Result<Self> {
         let (commands, inbox) = mpsc::channel::<Command>();
         let (started, address) = mpsc::channel();
-        let thread = thread::spawn(move || match MockCluster::new(1) {
-            Ok(cluster) => {
+        let thread = thread::spawn(move || match host() {
+            Ok(host) => {
+                let cluster = host.client().mock_cluster().expect("the host was made with a cluster");
                 let _ = started.send(Ok(cluster.bootstrap_servers()));
                 inbox.into_iter().for_each(|command| command(&cluster));
             }
@@ -56,6 +60,35 @@ impl Kafka {
         outcome.recv().expect("the cluster's thread runs until `self` is dropped")
     }
 
+    /// Makes a topic of one partition, unless it exists.
+    pub fn ensure_topic(&self, name: &str) {
+        let name = name.to_owned();
+        let _ = self.control(move |cluster| cluster.create_topic(&name, 1, 1));
+    }
+
+    /// Blocks until `records` are stored, in order, each in its partition. Their offsets are not used.
+    pub fn write(&self, records: &[Record]) -> anyhow::Result<()> {
+        let producer: FutureProducer = ClientConfig::new()
+            .set("bootstrap.servers", &self.address)
+            .set("compression.type", "zstd")
+            .set("enable.idempotence", "true")
+            .create()?;
+        let mut deliveries = Vec::new();
+        for record in records {
+            let headers = record.headers.iter().fold(OwnedHeaders::new(), |headers, (key, value)| {
+                headers.insert(Header { key, value: value.as_ref() })
+            });
+            let mut outgoing = FutureRecord::to(&record.topic).partition(record.partition).headers(headers);
+            (outgoing.key, outgoing.payload) = (record.key.as_ref(), record.value.as_ref());
+            deliveries.push(producer.send_result(outgoing).map_err(|(error, _)| error)?);
+        }
+        producer.flush(TIMEOUT)?;
+        for delivery in deliveries {
+            delivery.now_or_never().context("a record was not confirmed")??.map_err(|(error, _)| error)?;
+        }
+        Ok(())
+    }
+
     pub fn reader(&self) -> anyhow::Result<Reader> {
         let consumer = ClientConfig::new()
             .set("bootstrap.servers", &self.address)
@@ -69,6 +102,18 @@ impl Kafka {
     }
 }
 
+/// A client that owns a cluster, whose groups start without the usual wait of 3 seconds.
+#[expect(unsafe_code, reason = "the `rdkafka` crate does not wrap this setting")]
+fn host() -> KafkaResult<BaseProducer> {
+    let host: BaseProducer = ClientConfig::new().set("test.mock.num.brokers", "1").create()?;
+    // SAFETY: with that property the client has a cluster, which lives as long as it does.
+    unsafe {
+        let cluster = rd_kafka_handle_mock_cluster(host.client().native_ptr());
+        rd_kafka_mock_group_initial_rebalance_delay_ms(cluster, 10);
+    }
+    Ok(host)
+}
+
 impl Drop for Kafka {
     fn drop(&mut self) {
         self.commands = mpsc::channel().0;
@@ -76,7 +121,7 @@ impl Drop for Kafka {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Record {
     pub topic: String,
     pub partition: i32,

@@ -12,6 +12,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const NO_SUBJECT: Refusal = Refusal(40401, "Subject not found");
@@ -25,12 +26,36 @@ pub struct Shared(Arc<Mutex<Store>>);
 #[derive(Default)]
 pub struct Store {
     /// A schema's id is its place here, from 1.
-    schemas: Vec<String>,
+    schemas: Vec<Entry>,
     /// The id of each version, from 1.
     pub subjects: BTreeMap<String, Vec<u32>>,
     authorization: Option<String>,
     pub fault: Option<u16>,
     pub requests: usize,
+}
+
+/// A schema as a client posts it.
+#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub schema: String,
+    /// AVRO if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema_type: Option<String>,
+    /// Objects with `name`, `subject` and `version`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Value>,
+}
+
+impl Entry {
+    /// Without the spaces that would make two schemas of one. `None` if Avro is not JSON.
+    pub fn normalised(mut self) -> Option<Self> {
+        self.schema_type.take_if(|named| named == "AVRO");
+        if self.schema_type.is_none() {
+            self.schema = serde_json::from_str::<Value>(&self.schema).ok()?.to_string();
+        }
+        Some(self)
+    }
 }
 
 impl Shared {
@@ -45,12 +70,24 @@ impl Shared {
 }
 
 impl Store {
-    pub fn schema(&self, id: u32) -> Option<&str> {
-        self.schemas.get((id as usize).checked_sub(1)?).map(String::as_str)
+    pub fn entry(&self, id: u32) -> Option<&Entry> {
+        self.schemas.get((id as usize).checked_sub(1)?)
     }
 
-    fn id_of(&self, schema: &str) -> Option<u32> {
-        self.schemas.iter().position(|known| known == schema).map(|place| place as u32 + 1)
+    pub fn add(&mut self, subject: &str, entry: &Entry) -> u32 {
+        let id = self.id_of(entry).unwrap_or_else(|| {
+            self.schemas.push(entry.clone());
+            self.schemas.len() as u32
+        });
+        let versions = self.subjects.entry(subject.to_owned()).or_default();
+        if !versions.contains(&id) {
+            versions.push(id);
+        }
+        id
+    }
+
+    fn id_of(&self, entry: &Entry) -> Option<u32> {
+        self.schemas.iter().position(|known| known == entry).map(|place| place as u32 + 1)
     }
 
     fn versions(&self, subject: &str) -> Result<&[u32], Refusal> {
@@ -59,10 +96,12 @@ impl Store {
 
     fn describe(&self, subject: &str, version: usize) -> Answer {
         let id = *self.versions(subject)?.get(version.wrapping_sub(1)).ok_or(NO_VERSION)?;
-        Ok(Json(json!({ "subject": subject, "version": version, "id": id, "schema": self.schema(id) })))
+        let mut answer = json!(self.entry(id));
+        (answer["subject"], answer["version"], answer["id"]) = (json!(subject), json!(version), json!(id));
+        Ok(Json(answer))
     }
 
-    fn describe_schema(&self, subject: &str, schema: &str) -> Answer {
+    fn describe_schema(&self, subject: &str, schema: &Entry) -> Answer {
         let id = self.id_of(schema);
         let place = self.versions(subject)?.iter().position(|known| Some(*known) == id).ok_or(NO_SCHEMA)?;
         self.describe(subject, place + 1)
@@ -110,7 +149,7 @@ async fn guard(State(state): State<Shared>, request: Request, next: Next) -> Res
 }
 
 async fn schema_by_id(State(state): State<Shared>, Path(id): Path<u32>) -> Answer {
-    Ok(Json(json!({ "schema": state.lock().schema(id).ok_or(NO_SCHEMA)? })))
+    Ok(Json(json!(state.lock().entry(id).ok_or(NO_SCHEMA)?)))
 }
 
 async fn subjects(State(state): State<Shared>) -> Json<Vec<String>> {
@@ -137,19 +176,10 @@ async fn look_up(State(state): State<Shared>, Path(subject): Path<String>, body:
 async fn register(State(state): State<Shared>, Path(subject): Path<String>, body: Bytes) -> Answer {
     let schema = schema_in(&body).ok_or(INVALID_SCHEMA)?;
     let mut store = state.lock();
-    let id = store.id_of(&schema).unwrap_or_else(|| {
-        store.schemas.push(schema.clone());
-        store.schemas.len() as u32
-    });
-    let versions = store.subjects.entry(subject.clone()).or_default();
-    if !versions.contains(&id) {
-        versions.push(id);
-    }
+    store.add(&subject, &schema);
     store.describe_schema(&subject, &schema)
 }
 
-/// The request's schema, without the spaces that would make two of one.
-fn schema_in(body: &[u8]) -> Option<String> {
-    let request: Value = serde_json::from_slice(body).ok()?;
-    Some(serde_json::from_str::<Value>(request["schema"].as_str()?).ok()?.to_string())
+fn schema_in(body: &[u8]) -> Option<Entry> {
+    serde_json::from_slice::<Entry>(body).ok()?.normalised()
 }

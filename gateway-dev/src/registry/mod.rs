@@ -3,6 +3,7 @@
 //! It checks no compatibility. Tests make it refuse with [`Registry::fail_with`].
 
 mod api;
+mod datum;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -15,6 +16,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
+
+pub use api::Entry;
+pub use datum::{datum, framed};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -71,7 +75,17 @@ impl Registry {
     }
 
     pub fn schema(&self, id: u32) -> Option<String> {
-        self.state.lock().schema(id).map(str::to_owned)
+        self.state.lock().entry(id).map(|entry| entry.schema.clone())
+    }
+
+    /// Registers an Avro schema, and returns its id.
+    pub fn add(&self, subject: &str, schema: &str) -> u32 {
+        self.add_entry(subject, Entry { schema: schema.to_owned(), ..Entry::default() })
+    }
+
+    /// Stores the entry even if a client could not have registered it.
+    pub fn add_entry(&self, subject: &str, entry: Entry) -> u32 {
+        self.state.lock().add(subject, &entry.clone().normalised().unwrap_or(entry))
     }
 }
 

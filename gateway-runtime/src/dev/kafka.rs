@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt::Write;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gateway_codec::ValueType;
 use gateway_codec::wire::Form;
+use gateway_codec::{ValueType, registry};
 use gateway_dev::kafka::{Kafka, Reader, Record};
 use gateway_dev::registry::{Options, Registry};
 use gateway_manifest::KafkaSink;
@@ -20,6 +20,8 @@ pub struct Servers {
     pub broker: Kafka,
     pub registry: Registry,
     sent: Arc<Mutex<Sent>>,
+    /// The records that came from samples, and are no sink's, without their offsets.
+    unseen: Vec<Record>,
 }
 
 /// A record does not say what type its bytes have, nor where it stood among other partitions'.
@@ -40,7 +42,7 @@ impl Servers {
     pub async fn start() -> anyhow::Result<Self> {
         let broker = Kafka::start()?;
         let registry = Registry::start(Options::default()).await?;
-        Ok(Self { reader: broker.reader()?, broker, registry, sent: Arc::default() })
+        Ok(Self { reader: broker.reader()?, broker, registry, sent: Arc::default(), unseen: Vec::new() })
     }
 
     /// Notes each row's types on its way to `sink`.
@@ -52,8 +54,19 @@ impl Servers {
         })
     }
 
+    /// Writes records that are not to be shown as arrivals.
+    pub fn write_unseen(&mut self, records: &[Record]) -> anyhow::Result<()> {
+        self.unseen.extend_from_slice(records);
+        tokio::task::block_in_place(|| self.broker.write(records))
+    }
+
     pub fn show_new_records(&mut self) -> anyhow::Result<()> {
-        let records = tokio::task::block_in_place(|| self.reader.read_new())?;
+        let mut records = tokio::task::block_in_place(|| self.reader.read_new())?;
+        records.retain(|record| {
+            let unplaced = Record { offset: 0, ..record.clone() };
+            let found = self.unseen.iter().position(|sample| *sample == unplaced);
+            found.map(|place| self.unseen.remove(place)).is_none()
+        });
         let mut sent = self.sent.lock().unwrap_or_else(PoisonError::into_inner);
         let mut labelled: Vec<_> = records.iter().map(|record| (sent.take_label(record), record)).collect();
         labelled.sort_by_key(|(label, _)| label.number);
@@ -93,8 +106,7 @@ impl Sent {
 
 /// The schema id and the datum of a value in Confluent's framing.
 fn unframe(record: &Record) -> Option<(u32, &[u8])> {
-    let (id, datum) = record.value.as_deref()?.strip_prefix(&[0])?.split_first_chunk()?;
-    Some((u32::from_be_bytes(*id), datum))
+    registry::unframe(record.value.as_deref()?).ok()
 }
 
 fn place(record: &Record, label: Label) -> String {

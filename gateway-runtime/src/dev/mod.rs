@@ -2,16 +2,18 @@
 
 #[cfg(feature = "kafka")]
 mod kafka;
+#[cfg(feature = "kafka")]
+mod listener;
 mod rewire;
 mod samples;
 mod servers;
 mod show;
 mod streams;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, mem};
 
 use anyhow::Context;
 use gateway_manifest::{Sink, Source};
@@ -89,7 +91,6 @@ struct Demo {
 impl Demo {
     /// Starts one service, feeds it, and shows what came of that.
     async fn play(&mut self, mut plan: gateway_manifest::Service, chain: NewChain) -> anyhow::Result<()> {
-        show::heading(&plan);
         let folder = Path::new("samples").join(&plan.name);
         let files = match &self.samples {
             Some(root) => {
@@ -97,6 +98,11 @@ impl Demo {
             }
             None => Vec::new(),
         };
+        #[cfg(feature = "kafka")]
+        if let Source::Kafka(source) = &mut plan.source {
+            listener::name_topics(source, &files);
+        }
+        show::heading(&plan);
         if files.is_empty() {
             show::note(format_args!("no samples in {folder:?}"));
         }
@@ -106,9 +112,15 @@ impl Demo {
             // Its own path or port is never opened.
             plan.source = Source::Stdin;
         }
+        // A file is never written, nor a URL called.
+        let is_printed = !matches!(plan.sink, Sink::Kafka(_));
+        let shown_sink =
+            if is_printed { mem::replace(&mut plan.sink, Sink::Stdout) } else { plan.sink.clone() };
         let Wired { service, source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
-        let sinks = sinks.into_iter().map(|sink| match &service.plan.sink {
-            Sink::File(_) | Sink::Http(_) | Sink::Stdout => Box::new(Printer(service.clone())),
+        let sinks = sinks.into_iter().map(|sink| match &shown_sink {
+            Sink::File(_) | Sink::Http(_) | Sink::Stdout => {
+                Box::new(Printer::new(&service, shown_sink.clone()))
+            }
             #[cfg(feature = "kafka")]
             Sink::Kafka(settings) => self.servers.kafka.tap(sink, settings),
             #[cfg(not(feature = "kafka"))]
@@ -125,6 +137,10 @@ impl Demo {
             });
             let _ = all_read.await;
             0
+        } else if matches!(service.plan.source, Source::Kafka(_)) {
+            let published = self.servers.produce(&service.plan, &files)?;
+            self.supervisor.start(wired);
+            published
         } else {
             self.supervisor.start(wired);
             self.servers.publish(&service, samples::updates(&files, &service.plan)).await?

@@ -2,7 +2,7 @@
 
 use gateway_codec::template::{Lookup, Template};
 use gateway_manifest::{
-    DiffusionConnection, KafkaConnection, Manifest, Registry, Service, Setting, Sink, Source,
+    DiffusionConnection, KafkaConnection, Manifest, Registry, Service, Setting, Sink, Source, StartFrom,
 };
 
 use super::servers::Servers;
@@ -42,7 +42,15 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
                     source.selector = Setting::literal(EVERY_TOPIC);
                 }
             }
-            Source::Kafka(source) => embed_kafka(&mut source.connection),
+            Source::Kafka(source) => {
+                embed_kafka(&mut source.connection);
+                // Samples are there before the service starts, and no service takes another's.
+                source.start_from = StartFrom::Earliest;
+                source.consumer_group = Setting::literal(&service.name);
+                if !source.topics.iter().all(|topic| is_literal(&topic.0)) {
+                    source.topics.clear();
+                }
+            }
             Source::File(_) | Source::Http(_) | Source::Stdin => {}
         }
         match &mut service.sink {

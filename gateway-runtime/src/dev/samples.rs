@@ -42,6 +42,19 @@ pub fn updates(files: &[(String, Vec<u8>)], service: &Service) -> Vec<Sample> {
     files.iter().flat_map(of_one).collect()
 }
 
+pub fn extension(name: &Path) -> String {
+    name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The values of a text file, each with the number of its line. A document is one value.
+pub fn texts<'a>(extension: &str, contents: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
+    let is_document = matches!(extension, "json" | "xml");
+    let text = contents.strip_prefix(b"\xef\xbb\xbf").unwrap_or(contents);
+    let values = text.split(move |byte| *byte == b'\n' && !is_document);
+    let values = values.map(|value| value.strip_suffix(b"\r").unwrap_or(value));
+    (1..).zip(values).filter(|(_, value)| !value.trim_ascii().is_empty())
+}
+
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
@@ -64,7 +77,7 @@ fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
 fn of_file(name: &Path, contents: &[u8], service: &Service) -> Result<Vec<Sample>, String> {
     let path = name.with_extension("").to_string_lossy().into_owned();
     let form = service.source_form;
-    let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let extension = extension(name);
     let first_taken = |is_wanted: fn(ValueType) -> bool| {
         let mut taken = service.arms.iter().map(|arm| arm.input);
         taken
@@ -81,12 +94,9 @@ fn of_file(name: &Path, contents: &[u8], service: &Service) -> Result<Vec<Sample
         _ => return Err("a sample ends in .json, .jsonl, .txt or .bin".to_owned()),
     };
 
-    let text = contents.strip_prefix(b"\xef\xbb\xbf").unwrap_or(contents);
-    let updates = text.split(|byte| *byte == b'\n' && extension != "json");
     let mut scratch = json::Scratch::new(service.limits);
     let mut samples = Vec::new();
-    for (line, update) in (1..).zip(updates).filter(|(_, update)| !update.trim_ascii().is_empty()) {
-        let update = update.strip_suffix(b"\r").unwrap_or(update);
+    for (line, update) in texts(&extension, contents) {
         let mut value = Vec::new();
         wire::recode(value_type, Form::Text, form, update, &mut value, &mut scratch).map_err(|error| {
             if extension == "json" { error.to_string() } else { format!("line {line}: {error}") }

@@ -31,6 +31,21 @@ impl Servers {
         ]
     }
 
+    /// Publishes a Kafka source's samples, and returns how many it will receive.
+    pub fn produce(
+        &mut self,
+        plan: &gateway_manifest::Service,
+        files: &[(String, Vec<u8>)],
+    ) -> anyhow::Result<u64> {
+        match (&plan.source, files) {
+            #[cfg(feature = "kafka")]
+            (gateway_manifest::Source::Kafka(source), files) => {
+                super::listener::publish(&mut self.kafka, plan, source, files)
+            }
+            _ => Ok(0),
+        }
+    }
+
     /// Publishes a Diffusion source's samples, and returns how many it will receive.
     pub async fn publish(&self, service: &Service, samples: Vec<Sample>) -> anyhow::Result<u64> {
         let gateway_manifest::Source::Diffusion(source) = &service.plan.source else { return Ok(0) };

@@ -19,7 +19,9 @@ pub fn heading(service: &Service) {
         Source::Diffusion(source) => format!("Diffusion {}", source.selector.text()),
         Source::File(source) => format!("file {}", source.path.text()),
         Source::Http(source) => format!("HTTP {}", source.listen.text()),
-        Source::Kafka(source) => format!("Kafka {}", source.topics.iter().map(Setting::text).collect::<Vec<_>>().join(", ")),
+        Source::Kafka(source) => {
+            format!("Kafka {}", source.topics.iter().map(Setting::text).collect::<Vec<_>>().join(", "))
+        }
         Source::Stdin => "stdin".to_owned(),
     };
     let sink = match &service.sink {
@@ -33,13 +35,16 @@ pub fn heading(service: &Service) {
 }
 
 pub fn sample(sample: &Sample) {
-    let shown = value(Some(&sample.value), sample.value_type, sample.form, None);
-    line(format_args!("  in    {}\n        {shown}", sample.path));
+    input(&sample.path, &value(Some(&sample.value), sample.value_type, sample.form, None));
+}
+
+pub fn input(place: &str, value: &str) {
+    line(format_args!("  in    {place}\n        {value}"));
 }
 
 pub fn file(name: &str, contents: &[u8]) {
     let shown = if str::from_utf8(contents).is_ok() { one_line(contents) } else { hexadecimal(contents) };
-    line(format_args!("  in    {name}\n        {shown}"));
+    input(name, &shown);
 }
 
 pub fn arrival(place: &str, value: &str) {
@@ -93,7 +98,7 @@ fn decode(datum: &[u8], schema: &str) -> Option<String> {
     Some(one_line(&text))
 }
 
-fn scratch() -> json::Scratch {
+pub fn scratch() -> json::Scratch {
     json::Scratch::new(Limits::default())
 }
 

@@ -1,15 +1,20 @@
-//! What stands in for files and the standard streams.
+//! What stands in for files, HTTP and the standard streams.
 
 use std::io::Cursor;
 use std::sync::Arc;
 
+use gateway_codec::ValueType;
+use gateway_codec::envelope::Envelope;
+use gateway_codec::message::Message;
+use gateway_codec::rows::Row;
 use gateway_codec::template::Target;
+use gateway_codec::wire::Form;
 use gateway_manifest as manifest;
 use tokio::sync::oneshot;
 
 use super::show;
 use crate::spine::{Inlet, Service, Shipments, Sink, Source, Task};
-use crate::stream::Feed;
+use crate::stream::{Feed, envelope_of};
 
 /// Reads sample files as the service would read its own.
 pub struct SampleFiles {
@@ -35,35 +40,54 @@ impl Source for SampleFiles {
     }
 }
 
-pub struct Printer(pub Arc<Service>);
+/// Shows what `sink` would have been given.
+pub struct Printer {
+    service: Arc<Service>,
+    sink: manifest::Sink,
+    envelope: Option<Envelope>,
+}
+
+impl Printer {
+    pub fn new(service: &Arc<Service>, sink: manifest::Sink) -> Self {
+        Self { service: service.clone(), sink, envelope: envelope_of(&service.plan) }
+    }
+
+    fn print(&mut self, message: &Message<'_>, row: &Row<'_>) -> gateway_codec::Result<()> {
+        let (mut place, template) = match &self.sink {
+            manifest::Sink::File(sink) => (b"file ".to_vec(), Some((&sink.path, Target::FilePath))),
+            manifest::Sink::Http(sink) => (b"HTTP ".to_vec(), Some((&sink.url, Target::Url))),
+            _ => (b"stdout".to_vec(), None),
+        };
+        if let Some((template, target)) = template {
+            template.render(message, row.fields, target, &mut place)?;
+        }
+        let plan = &self.service.plan;
+        let value = match &mut self.envelope {
+            Some(envelope) => {
+                let mut json = Vec::new();
+                envelope.write(message, row, &mut json)?;
+                show::value(Some(&json), ValueType::Json, Form::Text, None)
+            }
+            None => show::value(row.value, row.value_type, plan.sink_form, plan.output_schema.as_deref()),
+        };
+        show::arrival(&String::from_utf8_lossy(&place), &value);
+        Ok(())
+    }
+}
 
 impl Sink for Printer {
-    fn run(self: Box<Self>, mut shipments: Shipments) -> Task {
+    fn run(mut self: Box<Self>, mut shipments: Shipments) -> Task {
         Box::pin(async move {
-            let plan = &self.0.plan;
             while let Some(mut shipment) = shipments.recv().await {
                 for index in 0..shipment.row_count() {
                     if !shipment.wants(index) {
                         continue;
                     }
                     let row = shipment.row(index);
-                    let mut place = b"stdout".to_vec();
-                    if let manifest::Sink::File(sink) = &plan.sink {
-                        place = b"file ".to_vec();
-                        if let Err(error) = sink.path.render(
-                            &shipment.message(&row),
-                            row.fields,
-                            Target::FilePath,
-                            &mut place,
-                        ) {
-                            shipment.reject(index, error);
-                            continue;
-                        }
+                    match self.print(&shipment.message(&row), &row) {
+                        Ok(()) => shipment.deliver(index),
+                        Err(error) => shipment.reject(index, error),
                     }
-                    let value =
-                        show::value(row.value, row.value_type, plan.sink_form, plan.output_schema.as_deref());
-                    show::arrival(&String::from_utf8_lossy(&place), &value);
-                    shipment.deliver(index);
                 }
             }
             Ok(())
