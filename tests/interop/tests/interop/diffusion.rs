@@ -253,7 +253,7 @@ async fn the_vendor_client_understands_refusals() {
 /// That client gives a connection up after two periods without a ping.
 #[tokio::test]
 async fn pings_keep_a_session_over_tls() {
-    let Certificates { ca_pem, server_config } = Certificates::generate().unwrap();
+    let Certificates { ca_pem, server_config, .. } = Certificates::generate().unwrap();
     let ca = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&ca, ca_pem).unwrap();
     let options = diffusion::Options {
