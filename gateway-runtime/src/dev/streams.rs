@@ -4,8 +4,6 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use gateway_codec::ValueType;
-use gateway_codec::envelope::Envelope;
-use gateway_codec::message::Message;
 use gateway_codec::rows::Row;
 use gateway_codec::template::Target;
 use gateway_codec::wire::Form;
@@ -13,8 +11,8 @@ use gateway_manifest as manifest;
 use tokio::sync::oneshot;
 
 use super::show;
-use crate::spine::{Inlet, Service, Shipments, Sink, Source, Task};
-use crate::stream::{Feed, envelope_of};
+use crate::spine::{Inlet, Service, Shipment, Shipments, Sink, Source, Task};
+use crate::stream::{Feed, RowWriter};
 
 /// Reads sample files as the service would read its own.
 pub struct SampleFiles {
@@ -44,31 +42,30 @@ impl Source for SampleFiles {
 pub struct Printer {
     service: Arc<Service>,
     sink: manifest::Sink,
-    envelope: Option<Envelope>,
+    writer: RowWriter,
 }
 
 impl Printer {
     pub fn new(service: &Arc<Service>, sink: manifest::Sink) -> Self {
-        Self { service: service.clone(), sink, envelope: envelope_of(&service.plan) }
+        Self { service: service.clone(), sink, writer: RowWriter::new(service) }
     }
 
-    fn print(&mut self, message: &Message<'_>, row: &Row<'_>) -> gateway_codec::Result<()> {
+    fn print(&mut self, shipment: &Shipment, row: &Row<'_>) -> gateway_codec::Result<()> {
         let (mut place, template) = match &self.sink {
             manifest::Sink::File(sink) => (b"file ".to_vec(), Some((&sink.path, Target::FilePath))),
             manifest::Sink::Http(sink) => (b"HTTP ".to_vec(), Some((&sink.url, Target::Url))),
             _ => (b"stdout".to_vec(), None),
         };
         if let Some((template, target)) = template {
-            template.render(message, row.fields, target, &mut place)?;
+            template.render(&shipment.message(row), row.fields, target, &mut place)?;
         }
         let plan = &self.service.plan;
-        let value = match &mut self.envelope {
-            Some(envelope) => {
-                let mut json = Vec::new();
-                envelope.write(message, row, &mut json)?;
-                show::value(Some(&json), ValueType::Json, Form::Text, None)
-            }
-            None => show::value(row.value, row.value_type, plan.sink_form, plan.output_schema.as_deref()),
+        let value = if plan.envelope {
+            let mut json = Vec::new();
+            self.writer.append(shipment, row, true, &mut json)?;
+            show::value(Some(&json), ValueType::Json, Form::Text, None)
+        } else {
+            show::value(row.value, row.value_type, plan.sink_form, plan.output_schema.as_deref())
         };
         show::arrival(&String::from_utf8_lossy(&place), &value);
         Ok(())
@@ -84,7 +81,7 @@ impl Sink for Printer {
                         continue;
                     }
                     let row = shipment.row(index);
-                    match self.print(&shipment.message(&row), &row) {
+                    match self.print(&shipment, &row) {
                         Ok(()) => shipment.deliver(index),
                         Err(error) => shipment.reject(index, error),
                     }
