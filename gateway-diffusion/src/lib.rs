@@ -6,6 +6,7 @@
 #[cfg(feature = "client")]
 mod client;
 pub mod protocol;
+mod range;
 mod scalar;
 mod selector;
 pub mod session;
@@ -13,10 +14,11 @@ mod subscriber;
 mod topic;
 
 #[cfg(feature = "client")]
-pub use client::{Client, Options, OptionsError, Subscription};
+pub use client::{Calls, Client, Options, OptionsError, Subscription};
 pub use protocol::{Malformed, ServiceError};
+pub use range::EventRange;
 pub use scalar::Scalar;
-pub use selector::{Selector, SelectorError, TooCostly, trim_slashes};
-pub use session::CallError;
+pub use selector::{Selector, SelectorError, TooCostly, is_in_branch, trim_slashes};
+pub use session::{CallError, Demand};
 pub use subscriber::{Delivery, Event, Loss, Outage, Status, Subscriber, Update};
 pub use topic::{DataType, Reason, Spec, Topic, TopicType};

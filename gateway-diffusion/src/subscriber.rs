@@ -18,6 +18,9 @@ pub trait Subscriber: Send + 'static {
     /// The server ended the subscription to a topic. A lost connection is a [`Status`] instead.
     fn unsubscribed(&mut self, topic: &Topic, reason: Reason);
 
+    /// A topic has not come back after a reconnection, so it was removed during the outage.
+    fn vanished(&mut self, _path: &str) {}
+
     fn status(&mut self, status: Status<'_>);
 
     /// Nothing more is ready now.

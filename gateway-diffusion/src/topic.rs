@@ -80,6 +80,9 @@ pub struct Spec {
 impl Spec {
     pub const PUBLISH_VALUES_ONLY: &str = "PUBLISH_VALUES_ONLY";
     pub const DONT_RETAIN_VALUE: &str = "DONT_RETAIN_VALUE";
+    pub const PERSISTENT: &str = "PERSISTENT";
+    pub const REMOVAL: &str = "REMOVAL";
+    pub const WHEN_THIS_SESSION_CLOSES: &str = "when this session closes";
     pub const EVENT_VALUE_TYPE: &str = "TIME_SERIES_EVENT_VALUE_TYPE";
     pub const RETAINED_RANGE: &str = "TIME_SERIES_RETAINED_RANGE";
     pub const SUBSCRIPTION_RANGE: &str = "TIME_SERIES_SUBSCRIPTION_RANGE";

@@ -20,7 +20,7 @@ use tokio_tungstenite::tungstenite::handshake::server::{self, Callback};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{WebSocketStream, accept_hdr_async_with_config};
 
-use super::hub::SessionId;
+use super::hub::{FIRST_NOTICE, SessionId};
 use super::outbox::Outbox;
 use super::{MAX_MESSAGE_SIZE, Options, Shared, services};
 
@@ -128,8 +128,8 @@ impl Session<'_> {
                     self.shared.hub().end_session(self.id);
                     self.outbox.push_answer(Frame::SessionEnded.encode());
                 }
-                // Only pings are asked of a client, but some clients answer notifications too.
-                Frame::Response { conversation: ONE_WAY, .. } | Frame::Error { .. } => {}
+                // Only the answers to pings matter, and some clients answer one-way notices too.
+                Frame::Response { conversation: ONE_WAY | FIRST_NOTICE.., .. } | Frame::Error { .. } => {}
                 Frame::Response { .. } => {
                     self.shared.pings_answered.fetch_add(1, Ordering::Relaxed);
                 }

@@ -3,61 +3,26 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
-use gateway_diffusion::{ServiceError, Spec};
+use gateway_diffusion::{EventRange, ServiceError, Spec};
 
-/// Some of the latest events.
-#[derive(Clone, Copy)]
-struct Range {
-    count: usize,
-    milliseconds: u64,
+fn range_of(spec: &Spec, property: &str, default: &str) -> Result<EventRange, ServiceError> {
+    EventRange::parse(spec.properties.get(property).map_or(default, String::as_str)).ok_or_else(|| {
+        let text = format!("{property} must be like `limit 5`, `last 10s`, or both");
+        ServiceError::new(ServiceError::INVALID_SPECIFICATION, text)
+    })
 }
 
-impl Range {
-    /// Reads `limit 5`, `last 10s`, or both.
-    fn parse(text: &str) -> Option<Self> {
-        let text = text.to_ascii_lowercase();
-        let mut words = text.split_whitespace().peekable();
-        words.peek()?;
-        let mut range = Self { count: usize::MAX, milliseconds: u64::MAX };
-        while let Some(word) = words.next() {
-            let argument = words.next()?;
-            match word {
-                "limit" => range.count = argument.parse().ok()?,
-                "last" => {
-                    let number = argument.trim_end_matches(char::is_alphabetic);
-                    let unit = match &argument[number.len()..] {
-                        "ms" => 1,
-                        "s" => 1000,
-                        "h" => 3_600_000,
-                        _ => return None,
-                    };
-                    range.milliseconds = number.parse::<u64>().ok()?.saturating_mul(unit);
-                }
-                _ => return None,
-            }
-        }
-        Some(range)
-    }
-
-    fn of(spec: &Spec, property: &str, default: &str) -> Result<Self, ServiceError> {
-        Self::parse(spec.properties.get(property).map_or(default, String::as_str)).ok_or_else(|| {
-            let text = format!("{property} must be like `limit 5`, `last 10s`, or both");
-            ServiceError::new(ServiceError::INVALID_SPECIFICATION, text)
-        })
-    }
-
-    /// How many of the events, oldest first, lie before the range.
-    fn start(self, events: &VecDeque<(u64, Bytes)>) -> usize {
-        let earliest = events.back().map_or(0, |(latest, _)| latest.saturating_sub(self.milliseconds));
-        events
-            .partition_point(|&(timestamp, _)| timestamp < earliest)
-            .max(events.len().saturating_sub(self.count))
-    }
+/// How many of the events, oldest first, lie before the range.
+fn start_of(range: EventRange, events: &VecDeque<(u64, Bytes)>) -> usize {
+    let earliest = events.back().map_or(0, |(latest, _)| latest.saturating_sub(range.milliseconds));
+    events
+        .partition_point(|&(timestamp, _)| timestamp < earliest)
+        .max(events.len().saturating_sub(range.count))
 }
 
 pub(super) struct History {
-    retained: Range,
-    replayed: Range,
+    retained: EventRange,
+    replayed: EventRange,
     /// Each event's timestamp and value frame, oldest first.
     events: VecDeque<(u64, Bytes)>,
     pub next_sequence: u64,
@@ -67,8 +32,8 @@ pub(super) struct History {
 impl History {
     pub fn new(spec: &Spec) -> Result<Self, ServiceError> {
         Ok(Self {
-            retained: Range::of(spec, Spec::RETAINED_RANGE, "limit 10")?,
-            replayed: Range::of(spec, Spec::SUBSCRIPTION_RANGE, "limit 1")?,
+            retained: range_of(spec, Spec::RETAINED_RANGE, "limit 10")?,
+            replayed: range_of(spec, Spec::SUBSCRIPTION_RANGE, "limit 1")?,
             events: VecDeque::new(),
             next_sequence: 0,
             latest_timestamp: 0,
@@ -79,12 +44,12 @@ impl History {
         self.next_sequence += 1;
         self.latest_timestamp = timestamp;
         self.events.push_back((timestamp, frame));
-        self.events.drain(..self.retained.start(&self.events));
+        self.events.drain(..start_of(self.retained, &self.events));
     }
 
     /// The frames for a new subscriber.
     pub fn replay(&self) -> impl Iterator<Item = &Bytes> {
-        self.events.range(self.replayed.start(&self.events)..).map(|(_, frame)| frame)
+        self.events.range(start_of(self.replayed, &self.events)..).map(|(_, frame)| frame)
     }
 }
 

@@ -88,7 +88,7 @@ impl Server {
 
     /// Succeeds too if the topic is there with the same specification.
     pub fn add(&self, path: &str, spec: Spec) -> Result<(), ServiceError> {
-        self.shared.hub().add(path, spec).map(|_| ())
+        self.shared.hub().add(path, spec, None).map(|_| ())
     }
 
     /// Sets a topic, adding it if need be, or appends to a time series. `value` is raw for
@@ -110,7 +110,7 @@ impl Server {
     ) -> Result<Option<Arc<Outbox>>, ServiceError> {
         let mut hub = self.shared.hub();
         if hub.topic(path).is_err() {
-            hub.add(path, Spec::of(data_type))?;
+            hub.add(path, Spec::of(data_type), None)?;
         }
         let topic = hub.topic(path)?;
         topic.check_type(TopicType::Value(data_type))?;
@@ -139,13 +139,42 @@ impl Server {
 
     /// Waits until [`is_subscribed`](Self::is_subscribed).
     pub async fn subscribed(&self, path: &str) {
+        self.until(|| self.is_subscribed(path)).await;
+    }
+
+    /// Waits until some session handles missing topics at `path`.
+    pub async fn handled(&self, path: &str) {
+        self.until(|| self.shared.hub().handler(path).is_some()).await;
+    }
+
+    /// Waits until `holds`, which is asked after every request.
+    pub async fn until(&self, mut holds: impl FnMut() -> bool) {
         loop {
             let served = self.shared.served.notified();
-            if self.is_subscribed(path) {
+            if holds() {
                 return;
             }
             served.await;
         }
+    }
+
+    /// A topic's specification and current value.
+    pub fn topic(&self, path: &str) -> Option<(Spec, Option<Vec<u8>>)> {
+        self.shared
+            .hub()
+            .topic(path)
+            .ok()
+            .map(|topic| (topic.spec.clone(), topic.value().map(<[u8]>::to_vec)))
+    }
+
+    /// Refuses the next updates that clients send, one for each error code.
+    pub fn refuse_updates(&self, codes: impl IntoIterator<Item = u32>) {
+        self.shared.hub().refusals.extend(codes);
+    }
+
+    /// The size of all updates that clients have sent.
+    pub fn update_bytes(&self) -> u64 {
+        self.shared.hub().update_bytes
     }
 
     pub fn sessions(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Answers a client's requests.
 
-use gateway_diffusion::protocol::{Constraint, Request, Response, Target, delta};
+use gateway_diffusion::protocol::{Constraint, Handler, Request, Response, Target, delta};
 use gateway_diffusion::{DataType, Selector, ServiceError, TopicType};
 
 use super::MAX_MESSAGE_SIZE;
@@ -14,23 +14,30 @@ pub(super) fn serve<'a>(
     service: u32,
     body: &[u8],
 ) -> Result<Response<'a>, ServiceError> {
-    match Request::decode(service, body).map_err(invalid)? {
+    let request = Request::decode(service, body).map_err(invalid)?;
+    if request.as_ref().is_some_and(is_update) {
+        hub.update_bytes += body.len() as u64;
+        if let Some(code) = hub.refusals.pop_front() {
+            return Err(ServiceError::new(code, "the server was told to refuse this update"));
+        }
+    }
+    match request {
         Some(Request::UserPing) => {}
         Some(Request::Subscribe { selector }) => hub.select(session, &parse(selector)?, true),
         Some(Request::Unsubscribe { selector }) => hub.select(session, &parse(selector)?, false),
         Some(Request::AddTopic { path, spec }) => {
-            return Ok(Response::Added { existed: hub.add(path, spec)? });
+            return Ok(Response::Added { existed: hub.add(path, spec, Some(session))? });
         }
         Some(Request::RemoveTopics { selector }) => {
             return Ok(Response::Removed { count: hub.remove(&parse(selector)?).try_into().ok() });
         }
         Some(Request::Set { path, target, value, constraint }) => {
-            let (topic, existed) = find(hub, path, target, constraint)?;
+            let (topic, existed) = find(hub, session, path, target, constraint)?;
             topic.set(value, principal);
             return Ok(existed.map_or(Response::Done, |existed| Response::Added { existed }));
         }
         Some(Request::OpenStream { path, target, value, constraint }) => {
-            let (topic, existed) = find(hub, path, target, constraint)?;
+            let (topic, existed) = find(hub, session, path, target, constraint)?;
             let (stream, flags) = topic.open_stream();
             if let Some(value) = value {
                 topic.write(value, principal);
@@ -54,14 +61,29 @@ pub(super) fn serve<'a>(
             topic.check_type(TopicType::Value(data_type))?;
             return topic.append(value, principal, timestamp).map(Response::Appended);
         }
+        Some(Request::RegisterHandler { handler, id })
+            if handler == Handler::of_missing_topics(handler.branch) =>
+        {
+            hub.register(session, handler.branch, Some(id))?;
+        }
+        Some(Request::DeregisterHandler { handler }) => hub.register(session, handler.branch, None)?,
         _ => return Err(ServiceError::unknown_service(service)),
     }
     Ok(Response::Done)
 }
 
+fn is_update(request: &Request<'_>) -> bool {
+    use Request::{Append, OpenStream, Set, StreamDelta, StreamValue};
+    matches!(
+        request,
+        Set { .. } | OpenStream { .. } | StreamValue { .. } | StreamDelta { .. } | Append { .. }
+    )
+}
+
 /// Gives the topic and, if it was to be added, whether it existed.
 fn find<'h>(
     hub: &'h mut Hub,
+    session: SessionId,
     path: &str,
     target: Target,
     constraint: Constraint,
@@ -81,7 +103,7 @@ fn find<'h>(
             Ok((topic, None))
         }
         Target::Add(spec) => {
-            let existed = hub.add(path, spec)?;
+            let existed = hub.add(path, spec, Some(session))?;
             Ok((hub.topic(path)?, Some(existed)))
         }
     }

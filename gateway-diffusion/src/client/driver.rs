@@ -22,6 +22,9 @@ use crate::session::{Action, Session};
 const BURST_FRAMES: usize = 1024;
 const BURST_BYTES: usize = 1 << 20;
 
+/// The open connection's number, or else why there is none.
+pub(super) type Connection = Result<u64, Option<Outage>>;
+
 pub(super) type Command = Box<dyn FnOnce(&mut Session) + Send>;
 
 enum Transport {
@@ -34,7 +37,7 @@ pub(super) struct Driver {
     session: Session,
     endpoint: Arc<Endpoint>,
     commands: mpsc::UnboundedReceiver<Command>,
-    is_open: watch::Sender<bool>,
+    connection: watch::Sender<Connection>,
     transport: Transport,
     /// Frames that the socket was not ready for.
     unsent: VecDeque<Vec<u8>>,
@@ -46,7 +49,7 @@ impl Driver {
         session: Session,
         endpoint: Endpoint,
         commands: mpsc::UnboundedReceiver<Command>,
-        is_open: watch::Sender<bool>,
+        connection: watch::Sender<Connection>,
     ) -> Self {
         let timer = Box::pin(tokio::time::sleep_until(Instant::now().into()));
         let endpoint = Arc::new(endpoint);
@@ -54,7 +57,7 @@ impl Driver {
             session,
             endpoint,
             commands,
-            is_open,
+            connection,
             transport: Transport::None,
             unsent: VecDeque::new(),
             timer,
@@ -76,8 +79,10 @@ impl Driver {
             self.fail(outage, now);
         }
         let deadline = self.session.advance(now);
-        let is_open = self.session.is_open();
-        self.is_open.send_if_modified(|known| std::mem::replace(known, is_open) != is_open);
+        let connection = self.session.connection().map_err(Option::<&Outage>::cloned);
+        if *self.connection.borrow() != connection {
+            self.connection.send_modify(|known| *known = connection);
+        }
         if self.session.is_closed() {
             return Poll::Ready(());
         }

@@ -1,5 +1,6 @@
 //! The client: a [`Session`] on its own tokio task.
 
+mod calls;
 mod driver;
 mod endpoint;
 mod options;
@@ -9,14 +10,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use driver::{Command, Driver};
+pub use calls::Calls;
+use driver::{Command, Connection, Driver};
 use endpoint::Endpoint;
 pub use options::{Options, OptionsError};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::protocol::{NEWEST_VERSION, Request, Response};
 use crate::session::{CallError, Reply, Session, SubscriptionId};
-use crate::{Selector, Subscriber};
+use crate::{Demand, Outage, Selector, Subscriber};
 
 /// One session with a server, opened again whenever it is lost. Clones share it.
 ///
@@ -25,7 +27,7 @@ use crate::{Selector, Subscriber};
 #[derive(Clone)]
 pub struct Client {
     commands: mpsc::UnboundedSender<Command>,
-    is_open: watch::Receiver<bool>,
+    connection: watch::Receiver<Connection>,
     next_subscription: Arc<AtomicU64>,
 }
 
@@ -34,9 +36,9 @@ impl Client {
     pub fn start(options: Options) -> Result<Self, OptionsError> {
         let session = Session::new(options.limits()?, fastrand::u64(..), Instant::now());
         let (commands, inbox) = mpsc::unbounded_channel();
-        let (announce, is_open) = watch::channel(false);
+        let (announce, connection) = watch::channel(Err(None));
         tokio::spawn(Driver::new(session, Endpoint::new(options)?, inbox, announce).run());
-        Ok(Self { commands, is_open, next_subscription: Arc::default() })
+        Ok(Self { commands, connection, next_subscription: Arc::default() })
     }
 
     pub fn subscribe(&self, selector: Selector, subscriber: impl Subscriber) -> Subscription {
@@ -47,7 +49,36 @@ impl Client {
 
     /// Waits until the session is open, or closed for good.
     pub async fn connected(&self) {
-        self.is_open.clone().wait_for(|&is_open| is_open).await.ok();
+        self.connection.clone().wait_for(Result::is_ok).await.ok();
+    }
+
+    /// Whether the connection with this number is still open.
+    pub fn is_on(&self, connection: u64) -> bool {
+        *self.connection.borrow() == Ok(connection)
+    }
+
+    /// Waits for an open connection other than `known`, and gives its number, which starts at 1.
+    /// `report` hears each new reason why there is none.
+    pub async fn connection_after(&self, known: u64, mut report: impl FnMut(&Outage)) -> u64 {
+        let mut connection = self.connection.clone();
+        let mut is_new = |connection: &Connection| match connection {
+            Ok(number) => *number != known,
+            Err(outage) => {
+                outage.iter().for_each(&mut report);
+                false
+            }
+        };
+        let number = connection.wait_for(&mut is_new).await.ok().and_then(|open| open.clone().ok());
+        match number {
+            Some(number) => number,
+            None => std::future::pending().await,
+        }
+    }
+
+    /// Tells `listener`, for as long as the session lasts, of subscriptions below `branch` that match no topic.
+    pub fn listen_for_missing_topics(&self, branch: &str, listener: impl FnMut(Demand<'_>) + Send + 'static) {
+        let branch = branch.to_owned();
+        self.command(move |session| session.listen(&branch, Box::new(listener)));
     }
 
     /// Sends a request at once, and gives what `read` makes of the response. Requests keep their order.
@@ -67,7 +98,7 @@ impl Client {
         let reply: Reply = Box::new(move |outcome| {
             sender.send(outcome.and_then(|body| Ok(read(Response::decode(service, body)?)))).ok();
         });
-        self.command(move |session| session.call(service, &body, reply));
+        self.command(move |session| _ = session.call(service, &body, reply));
         async { receiver.await.unwrap_or(Err(CallError::NotConnected)) }
     }
 
@@ -91,6 +122,12 @@ pub struct Subscription {
 }
 
 impl Subscription {
+    /// Adds a selector. A topic that several of them match still comes once.
+    pub fn extend(&self, selector: Selector) {
+        let id = self.id;
+        self.client.command(move |session| session.extend(id, selector));
+    }
+
     /// Asks for the current value of each topic whose last update met [`Delivery::Full`](crate::Delivery).
     ///
     /// They stop at the next `Full`, and another call carries on from there.

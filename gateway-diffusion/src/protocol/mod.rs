@@ -11,6 +11,7 @@ mod response;
 #[cfg(test)]
 mod tests;
 
+pub use cbor::NULL;
 pub use encoding::{Malformed, PayloadError};
 pub use event::{EventMeta, TimeSeriesEvent};
 pub use frame::{Frame, ONE_WAY, TOPIC_HEADER_SIZE, TopicFrame, inflate};

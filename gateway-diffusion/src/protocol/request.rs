@@ -91,6 +91,12 @@ pub struct Handler<'a> {
     pub branch: &'a str,
 }
 
+impl<'a> Handler<'a> {
+    pub fn of_missing_topics(branch: &'a str) -> Self {
+        Self { service: MISSING_TOPIC, group: "default", branch }
+    }
+}
+
 impl<'a> Request<'a> {
     pub fn service(&self) -> u32 {
         match self {

@@ -100,9 +100,15 @@ pub struct ServiceError {
 
 impl ServiceError {
     pub const COMMUNICATION_FAILURE: u32 = 100;
+    pub const SESSION_CLOSED: u32 = 101;
+    pub const TIMED_OUT: u32 = 102;
     pub const ACCESS_DENIED: u32 = 103;
     pub const INVALID_DATA: u32 = 106;
     pub const WRONG_DATA_TYPE: u32 = 108;
+    pub const REPARTITIONING: u32 = 110;
+    pub const ROUTING_FAILED: u32 = 112;
+    pub const HANDLER_CONFLICT: u32 = 201;
+    pub const MISSING_TOPIC: u32 = 503;
     pub const DELTA_WITHOUT_VALUE: u32 = 505;
     pub const NO_SUCH_TOPIC: u32 = 9000;
     pub const NOT_A_TIME_SERIES: u32 = 9001;

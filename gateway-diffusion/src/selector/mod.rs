@@ -87,6 +87,19 @@ impl Selector {
         }
     }
 
+    /// The leading parts that every matching path has, as far as they are plain text.
+    pub fn fixed_path(&self) -> &str {
+        if let Some(path) = self.as_path() {
+            return path;
+        }
+        let Some(pattern) = self.text.strip_prefix(['?', '*']) else { return "" };
+        let fixed = match pattern.find(|character| r"\.[]{}()*+?^$|".contains(character)) {
+            Some(special) => &pattern[..pattern[..special].rfind('/').unwrap_or(0)],
+            None => pattern,
+        };
+        fixed.trim_matches('/')
+    }
+
     /// Like [`try_matches`](Self::try_matches), with "too costly" read as no.
     pub fn matches(&self, path: &str) -> bool {
         self.try_matches(path) == Ok(true)
@@ -95,6 +108,12 @@ impl Selector {
     pub fn try_matches(&self, path: &str) -> Result<bool, TooCostly> {
         any(self.members.iter().map(|member| member.matches(path)))
     }
+}
+
+/// Whether `path` is `branch` or lies below it. Neither has a slash at an end.
+pub fn is_in_branch(path: &str, branch: &str) -> bool {
+    path.strip_prefix(branch)
+        .is_some_and(|rest| branch.is_empty() || rest.is_empty() || rest.starts_with('/'))
 }
 
 impl fmt::Display for Selector {

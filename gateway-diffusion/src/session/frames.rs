@@ -40,7 +40,9 @@ impl Session {
                 return Err(Outage::Version(version));
             }
             Ok(session) => {
-                self.state = State::Open(Link::new(version, session, now));
+                self.state = State::Open(Link::new(version, session, self.router.awaited() > 0, now));
+                self.connections += 1;
+                (0..self.branches.len()).for_each(|branch| self.register(branch));
                 self.outage = None;
                 for id in self.slots.keys().copied().collect::<Vec<_>>() {
                     self.select(id);
@@ -65,6 +67,11 @@ impl Session {
         match Request::decode(service, body)? {
             Some(Request::Subscribed { id, path, spec }) => self.router.subscribed(id, path, spec),
             Some(Request::Unsubscribed { id, reason }) => self.router.unsubscribed(id, reason),
+            Some(Request::MissingTopic { selector, handler, .. }) => {
+                self.actions
+                    .push_back(Action::Send(Response::MissingTopic { proceed: true }.frame(conversation)));
+                self.announce_demand(handler, selector);
+            }
             // Some servers ping with the one-way id and still expect the answer.
             Some(Request::SystemPing) => {
                 self.actions.push_back(Action::Send(Response::Done.frame(conversation)))
@@ -85,7 +92,7 @@ impl Session {
             Some(Waiter::Caller(reply)) => reply(outcome.map_err(CallError::Refused)),
             Some(Waiter::Subscription(id)) => {
                 if outcome.is_err() {
-                    link.refused.push(id);
+                    link.refused.insert(id);
                     link.next_repair = now + self.limits.reconnect_interval;
                 }
                 if let Some(member) = self.member(id) {
@@ -93,6 +100,13 @@ impl Session {
                         .tell()
                         .status(outcome.as_ref().map_or_else(Status::Refused, |_| Status::Subscribed));
                 }
+            }
+            Some(Waiter::Registration(branch)) => {
+                if outcome.is_err() {
+                    link.refused_branches.push(branch);
+                    link.next_repair = now + self.limits.reconnect_interval;
+                }
+                self.branches[branch].answered(outcome.err());
             }
             None => {}
         }

@@ -1,5 +1,6 @@
 //! The state of one open connection: who waits for which reply, and whether the server is alive.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -14,6 +15,8 @@ const SHORTEST_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) enum Waiter {
     Subscription(SubscriptionId),
+    /// An index into the session's branches.
+    Registration(usize),
     Caller(Reply),
 }
 
@@ -23,7 +26,11 @@ pub(super) struct Link {
     pub max_message_size: usize,
     pub waiters: HashMap<u64, Waiter>,
     /// Subscriptions that the server refused.
-    pub refused: Vec<SubscriptionId>,
+    pub refused: BTreeSet<SubscriptionId>,
+    pub refused_branches: Vec<usize>,
+    /// How many topics of the last connection were not back at the last roll call.
+    pub awaited: usize,
+    pub next_roll_call: Instant,
     /// When refused subscriptions and broken topics may next be asked for.
     pub next_repair: Instant,
     last_conversation: u64,
@@ -34,13 +41,16 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn new(version: u8, session: SessionInfo, now: Instant) -> Self {
+    pub fn new(version: u8, session: SessionInfo, awaits_topics: bool, now: Instant) -> Self {
         Self {
             version,
             opened: now,
             max_message_size: session.max_message_size.map_or(usize::MAX, |size| size as usize),
             waiters: HashMap::default(),
-            refused: Vec::new(),
+            refused: BTreeSet::new(),
+            refused_branches: Vec::new(),
+            awaited: if awaits_topics { usize::MAX } else { 0 },
+            next_roll_call: now + super::ROLL_CALL_PERIOD,
             next_repair: now,
             last_conversation: 0,
             ping_period: match session.ping_period {
@@ -56,6 +66,10 @@ impl Link {
         self.last_conversation += 1;
         self.waiters.extend(waiter.map(|waiter| (self.last_conversation, waiter)));
         self.last_conversation
+    }
+
+    pub fn has_refusals(&self) -> bool {
+        !self.refused.is_empty() || !self.refused_branches.is_empty()
     }
 
     pub fn heard(&mut self, now: Instant) {

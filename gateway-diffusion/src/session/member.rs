@@ -1,13 +1,13 @@
 //! One subscriber, and its share of a topic.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 
 use crate::{Delivery, Event, Selector, Subscriber, Topic, Update};
 
 pub(super) struct Member {
-    pub selector: Selector,
+    pub selectors: Vec<Selector>,
     subscriber: Box<dyn Subscriber>,
     needs_flush: bool,
     /// Ids of the topics whose current value the subscriber may lack, oldest first.
@@ -16,6 +16,8 @@ pub(super) struct Member {
     pub catching_up: bool,
     /// The last event taken from each time series that is not subscribed just now.
     last_events: HashMap<Arc<str>, Event>,
+    /// The topics that it had when the connection was lost, and that are not back yet.
+    pub awaited: HashSet<Arc<str>>,
 }
 
 /// A subscriber's share of one topic.
@@ -31,7 +33,8 @@ pub(super) struct Taker {
 impl Member {
     pub fn new(selector: Selector, subscriber: Box<dyn Subscriber>) -> Self {
         Self {
-            selector,
+            selectors: vec![selector],
+            awaited: HashSet::new(),
             subscriber,
             needs_flush: false,
             backlog: VecDeque::new(),
@@ -52,11 +55,13 @@ impl Member {
     }
 
     pub fn offer(&mut self, slot: usize, topic: &Topic) -> Option<Taker> {
-        let Ok(matches) = self.selector.try_matches(&topic.path) else {
+        let mut answers = self.selectors.iter().rev().map(|selector| selector.try_matches(&topic.path));
+        let Ok(matches) = answers.find(|answer| *answer != Ok(false)).unwrap_or(Ok(false)) else {
             self.tell().lost(topic, crate::Loss::SelectorTooCostly);
             return None;
         };
         let tag = matches.then(|| self.tell().offer(topic))??;
+        self.awaited.remove(&topic.path);
         let last_event = self.last_events.remove(&topic.path);
         Some(Taker { slot, tag, lacks_value: false, in_backlog: false, last_event })
     }
@@ -75,6 +80,13 @@ impl Member {
                 self.catching_up = false;
                 self.owe(taker, id);
             }
+        }
+    }
+
+    pub fn give_up_waiting(&mut self) {
+        for path in mem::take(&mut self.awaited) {
+            self.last_events.remove(&path);
+            self.tell().vanished(&path);
         }
     }
 

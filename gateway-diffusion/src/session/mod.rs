@@ -8,6 +8,7 @@ mod entry;
 mod frames;
 mod link;
 mod member;
+mod missing;
 mod router;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 use backoff::Backoff;
 use link::{Link, Waiter};
 use member::Member;
+pub use missing::{Demand, Listener};
 use router::{Change, Router};
 
 use crate::protocol::{Frame, Malformed, NEWEST_VERSION, Request, ServiceError};
@@ -24,6 +26,7 @@ use crate::{Outage, Selector, Status, Subscriber};
 
 /// How long a closing session waits for the server's farewell.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+const ROLL_CALL_PERIOD: Duration = Duration::from_secs(5);
 /// Remembered values that a subscriber gets per burst: as many as a burst of frames may bring.
 const CATCH_UP_BUDGET: usize = 1024;
 
@@ -83,6 +86,9 @@ pub struct Session {
     router: Router,
     /// Each subscription's slot in the router.
     slots: BTreeMap<SubscriptionId, usize>,
+    branches: Vec<missing::Branch>,
+    /// How many times the session has opened.
+    connections: u64,
     actions: VecDeque<Action>,
 }
 
@@ -96,12 +102,19 @@ impl Session {
             outage: None,
             router: Router::default(),
             slots: BTreeMap::new(),
+            branches: Vec::new(),
+            connections: 0,
             actions: VecDeque::new(),
         }
     }
 
     pub fn is_open(&self) -> bool {
         matches!(self.state, State::Open(_))
+    }
+
+    /// The open connection's number, or else why there is none.
+    pub fn connection(&self) -> Result<u64, Option<&Outage>> {
+        if self.is_open() { Ok(self.connections) } else { Err(self.outage.as_ref()) }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -121,6 +134,13 @@ impl Session {
         self.select(id);
     }
 
+    /// Adds a selector to a subscription. A topic that several of them match still comes once.
+    pub fn extend(&mut self, id: SubscriptionId, selector: Selector) {
+        let Some(&slot) = self.slots.get(&id) else { return };
+        self.request(&Request::Subscribe { selector: selector.as_str() }, Some(Waiter::Subscription(id)));
+        self.router.extend(slot, selector);
+    }
+
     pub fn unsubscribe(&mut self, id: SubscriptionId) {
         if let Some(slot) = self.slots.remove(&id) {
             self.router.leave(slot);
@@ -135,15 +155,21 @@ impl Session {
         }
     }
 
-    pub fn call(&mut self, service: u32, body: &[u8], reply: Reply) {
-        let State::Open(link) = &mut self.state else { return reply(Err(CallError::NotConnected)) };
+    /// False if the request was not sent, which `reply` has been told.
+    pub fn call(&mut self, service: u32, body: &[u8], reply: Reply) -> bool {
+        let State::Open(link) = &mut self.state else {
+            reply(Err(CallError::NotConnected));
+            return false;
+        };
         let conversation = link.open_conversation(None);
         let frame = Frame::Request { service, conversation, body }.encode();
         if frame.len() > link.max_message_size {
-            return reply(Err(CallError::TooLarge(link.max_message_size)));
+            reply(Err(CallError::TooLarge(link.max_message_size)));
+            return false;
         }
         link.waiters.insert(conversation, Waiter::Caller(reply));
         self.actions.push_back(Action::Send(frame));
+        true
     }
 
     pub fn close(&mut self, now: Instant) {
@@ -177,14 +203,38 @@ impl Session {
         if self.deadline().is_some_and(|deadline| deadline <= now) {
             self.expire(now);
         }
+        self.call_roll(now);
         let has_more = self.router.catch_up(CATCH_UP_BUDGET);
         self.router.members().for_each(Member::flush);
-        if has_more { Some(now) } else { self.deadline() }
+        if has_more { Some(now) } else { self.deadline().into_iter().chain(self.next_roll_call()).min() }
+    }
+
+    fn next_roll_call(&self) -> Option<Instant> {
+        let State::Open(link) = &self.state else { return None };
+        (link.awaited > 0).then_some(link.next_roll_call)
+    }
+
+    /// A server does not say which topics went during an outage, nor when it has announced the last
+    /// that is left. So those that are not back count as gone once none has come for a while.
+    fn call_roll(&mut self, now: Instant) {
+        let State::Open(link) = &mut self.state else { return };
+        if link.awaited == 0 || now < link.next_roll_call {
+            return;
+        }
+        link.next_roll_call = now + ROLL_CALL_PERIOD;
+        let is_asking = |waiter: &Waiter| matches!(waiter, Waiter::Subscription(_));
+        let awaited = self.router.awaited();
+        if !link.refused.is_empty() || link.waiters.values().any(is_asking) {
+            link.awaited = usize::MAX;
+        } else if mem::replace(&mut link.awaited, awaited) == awaited {
+            link.awaited = 0;
+            self.router.members().for_each(Member::give_up_waiting);
+        }
     }
 
     fn deadline(&self) -> Option<Instant> {
         match &self.state {
-            State::Open(link) if self.router.has_broken_topics() || !link.refused.is_empty() => {
+            State::Open(link) if self.router.has_broken_topics() || link.has_refusals() => {
                 Some(link.silence_deadline().min(link.next_repair))
             }
             State::Open(link) => Some(link.silence_deadline()),
@@ -200,7 +250,9 @@ impl Session {
             State::Connecting { .. } => self.fail(Outage::ConnectTimeout, now),
             State::Open(link) if now < link.silence_deadline() => {
                 link.next_repair = now + self.limits.reconnect_interval;
+                let branches = mem::take(&mut link.refused_branches);
                 mem::take(&mut link.refused).into_iter().for_each(|id| self.select(id));
+                branches.into_iter().for_each(|branch| self.register(branch));
                 self.router.mend_broken_topics();
                 self.send_changes();
             }
@@ -238,7 +290,8 @@ impl Session {
     }
 
     fn select(&mut self, id: SubscriptionId) {
-        if let Some(selector) = self.member(id).map(|member| member.selector.to_string()) {
+        let selectors = self.member(id).into_iter().flat_map(|member| &member.selectors);
+        for selector in selectors.map(Selector::to_string).collect::<Vec<_>>() {
             self.request(&Request::Subscribe { selector: &selector }, Some(Waiter::Subscription(id)));
         }
     }

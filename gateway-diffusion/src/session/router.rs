@@ -38,13 +38,36 @@ impl Router {
         self.members.iter_mut().flatten()
     }
 
-    /// The server says nothing of topics that the session already has, so those come from memory.
-    pub fn join(&mut self, mut member: Member) -> usize {
+    pub fn awaited(&self) -> usize {
+        self.members.iter().flatten().map(|member| member.awaited.len()).sum()
+    }
+
+    pub fn join(&mut self, member: Member) -> usize {
         let slot = self.members.iter().position(Option::is_none).unwrap_or_else(|| {
             self.members.push(None);
             self.members.len() - 1
         });
+        self.members[slot] = Some(member);
+        self.offer_known_topics(slot, None);
+        slot
+    }
+
+    pub fn extend(&mut self, slot: usize, selector: Selector) {
+        let Some(member) = self.member(slot) else { return };
+        member.selectors.push(selector.clone());
+        if self.members().nth(1).is_some() {
+            self.offer_known_topics(slot, Some(&selector));
+        }
+    }
+
+    /// The server says nothing of topics that the session already has, so those come from memory.
+    fn offer_known_topics(&mut self, slot: usize, only: Option<&Selector>) {
+        let Some(member) = &mut self.members[slot] else { return };
         for (&id, entry) in &mut self.topics {
+            let is_taken = entry.takers.iter().any(|taker| taker.slot == slot);
+            if is_taken || only.is_some_and(|selector| !selector.matches(&entry.topic.path)) {
+                continue;
+            }
             let Some(mut taker) = member.offer(slot, &entry.topic) else { continue };
             if !entry.topic.spec.is_set(Spec::DONT_RETAIN_VALUE) {
                 member.owe(&mut taker, id);
@@ -52,8 +75,6 @@ impl Router {
             }
             entry.takers.push(taker);
         }
-        self.members[slot] = Some(member);
-        slot
     }
 
     pub fn leave(&mut self, slot: usize) {
@@ -61,7 +82,7 @@ impl Router {
         member.flush();
         if self.members().next().is_none() {
             self.topics.clear();
-            return self.changes.push_back(Change::Unsubscribe(member.selector));
+            return self.changes.extend(member.selectors.into_iter().map(Change::Unsubscribe));
         }
         self.topics.retain(|_, entry| {
             entry.takers.retain(|taker| taker.slot != slot);
@@ -170,6 +191,7 @@ impl Router {
             for taker in &entry.takers {
                 if let Some(member) = self.member(taker.slot) {
                     member.remember(taker, &entry.topic);
+                    member.awaited.insert(entry.topic.path.clone());
                 }
             }
         }
