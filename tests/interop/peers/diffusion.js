@@ -27,12 +27,20 @@ function specification(type, { timeSeries, properties }) {
     : new TopicSpecification(TopicType[type.toUpperCase()], properties);
 }
 
+// What the client was told of each topic that it has had a value of.
+const specifications = new Map();
+
+function remember(path, { type, properties }) {
+  specifications.set(path, { type: Object.keys(TopicType).find((name) => TopicType[name] === type), properties });
+}
+
 function listen(session) {
   for (const [type, { read }] of Object.entries(types)) {
     // A stream also gets the topics that convert to its type.
     const isOwn = (specification) => specification.type === TopicType[type.toUpperCase()];
     session.addFallbackStream(dataType(type)).on({
       value(path, specification, value) {
+        remember(path, specification);
         if (isOwn(specification)) print({ event: { path, value: read(value) ?? null } });
       },
       unsubscribe(path, specification, reason) {
@@ -73,10 +81,23 @@ function commands(session) {
       return (await session.timeseries.append(path, written, dataType(type), timestamp)).sequence;
     },
 
+    specification: ({ path }) => specifications.get(path),
+
+    watchMissing: ({ branch }) =>
+      session.topics
+        .addMissingTopicHandler(branch, {
+          onMissingTopic: ({ path }) => print({ event: { missing: path } }),
+          onRegister() {},
+          onClose() {},
+          onError() {},
+        })
+        .then(() => null),
+
     // Reports a time series' events, with their metadata.
     watchEvents({ path, type }) {
       const events = diffusion.datatypes.timeseries(dataType(type));
-      session.addStream(path, events).on("value", (_path, _specification, event) => {
+      session.addStream(path, events).on("value", (_path, specification, event) => {
+        remember(path, specification);
         const { sequence, author } = event;
         print({ event: { path, sequence, author, value: types[type].read(event.value) } });
       });

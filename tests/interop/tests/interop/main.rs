@@ -3,6 +3,7 @@
 mod diffusion;
 mod kafka;
 mod main_job;
+mod replication;
 mod vendor_client;
 
 use gateway_interop_tests::process;

@@ -24,6 +24,7 @@ async fn every_order_arrives_equal_and_in_order_per_path() {
     let data = tempfile::tempdir().unwrap();
     let _gateway = Process::start(
         Command::new(env!("CARGO_BIN_EXE_interop-gateway"))
+            .args(["--service", "orders"])
             .env("DIFFUSION_URL", server.url())
             .env("DIFFUSION_PRINCIPAL", PRINCIPAL)
             .env("DIFFUSION_PASSWORD", PASSWORD)
