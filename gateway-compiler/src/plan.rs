@@ -88,6 +88,8 @@ pub struct SinkEnd {
     pub form: Form,
     /// Absent where the sink takes any type.
     pub wanted: Key<ValueType>,
+    /// Whether the sink converts every value to a type of Diffusion topic.
+    pub is_topic: bool,
     /// Whether AVRO would need a schema registry that the connection lacks.
     pub lacks_registry: bool,
     pub envelope: bool,
@@ -96,7 +98,7 @@ pub struct SinkEnd {
 
 impl SinkEnd {
     pub fn new(span: Span, form: Form, wanted: Key<ValueType>, manifest: Option<Sink>) -> Self {
-        Self { span, form, wanted, lacks_registry: false, envelope: false, manifest }
+        Self { span, form, wanted, is_topic: false, lacks_registry: false, envelope: false, manifest }
     }
 }
 
@@ -171,6 +173,7 @@ impl Plan {
                     Source::File(_) | Source::Stdin => None,
                 };
                 let sink = match service.sink {
+                    Sink::Diffusion(_) => Some("diffusion"),
                     Sink::Kafka(_) => Some("kafka"),
                     Sink::Http(_) => Some("http"),
                     Sink::File(_) | Sink::Stdout => None,

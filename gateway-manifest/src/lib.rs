@@ -15,7 +15,7 @@ use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
 use serde::{Deserialize, Serialize};
 
-pub use diffusion::{DiffusionConnection, DiffusionSource};
+pub use diffusion::{DiffusionConnection, DiffusionSink, DiffusionSource, UpdateMode};
 pub use http::{HttpSink, HttpSource, Tls};
 pub use kafka::{KafkaSink, KafkaSource, StartFrom};
 pub use kafka_connection::{KafkaConnection, Registry};
@@ -77,6 +77,7 @@ pub enum Source {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Sink {
+    Diffusion(DiffusionSink),
     File(FileSink),
     Http(HttpSink),
     Kafka(KafkaSink),
@@ -98,4 +99,6 @@ pub enum OnNull {
     #[default]
     Publish,
     Skip,
+    /// Only for Diffusion: removes the topic.
+    Remove,
 }

@@ -64,7 +64,7 @@ impl Connectors {
         let is_parallel = has_paths
             && matches!(plan.sink, manifest::Sink::Kafka(_) | manifest::Sink::Http(_))
             && plan.on_error != manifest::OnError::Stop;
-        let sinks = sinks(&service, if is_parallel { self.lanes } else { 1 }).with_context(named)?;
+        let sinks = self.sinks(&service, if is_parallel { self.lanes } else { 1 }).with_context(named)?;
         let source = self.source(&service).with_context(named)?;
         Ok(Wired { service, source, sinks, queue_bytes })
     }
@@ -90,19 +90,23 @@ impl Connectors {
             _ => anyhow::bail!("this binary lacks its source's feature"),
         }
     }
-}
 
-fn sinks(service: &Arc<Service>, lanes: usize) -> anyhow::Result<Vec<Box<dyn Sink>>> {
-    match &service.plan.sink {
-        #[cfg(feature = "kafka")]
-        manifest::Sink::Kafka(settings) => crate::kafka::sinks(service, settings, lanes),
-        #[cfg(feature = "http")]
-        manifest::Sink::Http(settings) => crate::http::sinks(service, settings, lanes),
-        manifest::Sink::File(settings) => {
-            Ok((0..lanes).map(|_| Box::new(FileSink::new(service, settings)) as _).collect())
+    fn sinks(&mut self, service: &Arc<Service>, lanes: usize) -> anyhow::Result<Vec<Box<dyn Sink>>> {
+        match &service.plan.sink {
+            #[cfg(feature = "diffusion")]
+            manifest::Sink::Diffusion(settings) => Ok(vec![self.sessions.sink(service, settings)?]),
+            #[cfg(feature = "kafka")]
+            manifest::Sink::Kafka(settings) => crate::kafka::sinks(service, settings, lanes),
+            #[cfg(feature = "http")]
+            manifest::Sink::Http(settings) => crate::http::sinks(service, settings, lanes),
+            manifest::Sink::File(settings) => {
+                Ok((0..lanes).map(|_| Box::new(FileSink::new(service, settings)) as _).collect())
+            }
+            manifest::Sink::Stdout => {
+                Ok((0..lanes).map(|_| Box::new(Stdout(service.clone())) as _).collect())
+            }
+            #[cfg(not(all(feature = "diffusion", feature = "http", feature = "kafka")))]
+            _ => anyhow::bail!("this binary lacks its sink's feature"),
         }
-        manifest::Sink::Stdout => Ok((0..lanes).map(|_| Box::new(Stdout(service.clone())) as _).collect()),
-        #[cfg(not(all(feature = "http", feature = "kafka")))]
-        _ => anyhow::bail!("this binary lacks its sink's feature"),
     }
 }

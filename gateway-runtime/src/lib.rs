@@ -10,10 +10,10 @@ mod dev;
 #[cfg(feature = "diffusion")]
 mod diffusion;
 mod file;
-#[cfg(feature = "kafka")]
-mod kafka;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod logging;
 mod settings;
 pub mod spine;

@@ -105,6 +105,7 @@ fn summarise(service: &Service) {
         received = counters.received.get(),
         delivered = counters.delivered.get(),
         filtered = if_any(counters.filtered.get()),
+        refused = if_any(counters.refused.get()),
         skipped = if_any(counters.skipped.get()),
         dead_letters = if_any(counters.dead_letters.get()),
         undelivered = if_any(counters.undelivered.get()),

@@ -1,5 +1,6 @@
 //! Text with tokens, such as `diffusion.${topic}`: parsed at compile time, filled per message.
 
+mod diffusion_path;
 mod parse;
 mod render;
 

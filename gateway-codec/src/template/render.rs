@@ -6,7 +6,7 @@ use percent_encoding::{
     AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode, percent_encode, utf8_percent_encode,
 };
 
-use super::{Part, Template};
+use super::{Part, Template, diffusion_path};
 use crate::message::Message;
 use crate::rows::Fields;
 use crate::{Error, Result};
@@ -27,6 +27,8 @@ pub enum Target {
     Url,
     /// The control characters that a message supplies are percent-encoded.
     HttpHeader,
+    /// A key, header or field fills one part of the path, and no part is empty.
+    DiffusionPath,
 }
 
 const NOT_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -65,6 +67,7 @@ impl Template {
                 _ if matches!(part, Part::Text(_)) => {}
                 Target::FilePath => escape_in_file_path(part, part_start, out)?,
                 Target::Url => escape_in_url(part, start, part_start, out)?,
+                Target::DiffusionPath => diffusion_path::escape(part, part_start, out)?,
                 Target::HttpHeader => escape_in_header(part_start, out),
             }
         }
@@ -78,6 +81,7 @@ impl Template {
                 Err(Error::new("a part of the URL's path would be `.` or `..`"))
             }
             Target::Data | Target::FilePath | Target::Url | Target::HttpHeader => Ok(()),
+            Target::DiffusionPath => diffusion_path::finish(start, out),
             Target::KafkaTopic => {
                 let name = &mut out[start..];
                 name.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = b'.');

@@ -1,7 +1,11 @@
 //! A service must not feed its own source, and two must not take each other's messages.
 
-use gateway_codec::template::{Part, Template};
-use gateway_manifest::{FileSource, HttpSource, KafkaSink, KafkaSource, Sink, Source};
+use gateway_codec::message::Message;
+use gateway_codec::template::{Part, Target, Template};
+use gateway_diffusion::{Selector, is_in_branch, trim_slashes};
+use gateway_manifest::{
+    DiffusionSink, DiffusionSource, FileSource, HttpSource, KafkaSink, KafkaSource, Sink, Source,
+};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::kafka::BOOTSTRAP_SERVERS;
@@ -15,6 +19,7 @@ pub fn check(service: &DraftService, diagnostics: &mut Diagnostics) {
         (Some(Source::File(from)), Some(Sink::File(to))) => reads_file(from, &to.path),
         (Some(Source::Http(from)), Some(Sink::Http(to))) => is_listener(from, &to.url),
         (Some(Source::Kafka(from)), Some(Sink::Kafka(to))) => reads_own_topic(from, to),
+        (Some(Source::Diffusion(from)), Some(Sink::Diffusion(to))) => selects_own_topic(from, to),
         _ => false,
     };
     if is_loop {
@@ -92,6 +97,37 @@ fn reads_own_topic(source: &KafkaSource, sink: &KafkaSink) -> bool {
     let is_read = |name: &str| reads_topic(source, &written_for(name));
     is_same_cluster(&source.connection, &sink.connection)
         && (is_own_name || is_read("?") || example_topics(source).iter().any(|name| is_read(name)))
+}
+
+/// Tries paths that the source may read, at several depths.
+fn selects_own_topic(source: &DiffusionSource, sink: &DiffusionSink) -> bool {
+    let Some(text) = source.selector.as_ref().or(source.trigger.as_ref()).map(|it| it.text()) else {
+        return false;
+    };
+    let selector = Selector::parse(&text).ok().filter(|_| source.selector.is_some());
+    let is_read =
+        |path: &str| selector.as_ref().map_or(is_in_branch(path, trim_slashes(&text)), |it| it.matches(path));
+    let parts = sink.topic.parts.iter().map(|part| match part {
+        Part::Text(_) | Part::Topic | Part::Path { .. } | Part::Key => part.clone(),
+        Part::Lookup(_) => Part::Text(part.to_string()),
+        _ => Part::Text("1".into()),
+    });
+    let mapping = Template { parts: parts.collect() };
+    let is_read_again = |topic: &str| {
+        let (message, mut path) =
+            (Message { topic, key: Some(topic.as_bytes()), ..Message::default() }, Vec::new());
+        let written = mapping.render(&message, Default::default(), Target::DiffusionPath, &mut path);
+        written.is_ok() && is_read(&String::from_utf8_lossy(&path))
+    };
+    let roots = text.split("////").flat_map(|member| {
+        let member = member.trim_start_matches(['#', '>', '?', '*']).trim_matches('/');
+        [member.to_owned(), simplest_match(member, "a"), simplest_match(member, "1")]
+    });
+    let mut examples =
+        roots.flat_map(|root| (0..6).map(move |depth| format!("{root}{}", "/a".repeat(depth))));
+    let is_own_path = matches!(sink.topic.parts[..], [Part::Topic | Part::Path { start: 0, length: 0 }]);
+    source.connection.url == sink.connection.url
+        && (is_own_path || examples.any(|path| is_read(&path) && is_read_again(&path)))
 }
 
 fn is_same_cluster(a: &gateway_manifest::KafkaConnection, b: &gateway_manifest::KafkaConnection) -> bool {

@@ -50,6 +50,14 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
         diagnostics
             .push(error.label(sink.span, "").label(source.span, "each of these values may have its own"));
     }
+    if matches!(&source.manifest, Some(manifest::Source::Diffusion(it)) if it.trigger.is_some())
+        && !sink.is_topic
+    {
+        let error = Diagnostic::error(
+            "`onDemandPublication` needs a `diffusion` sink, whose clients make the demand",
+        );
+        diagnostics.push(error.label(sink.span, "").label(source.span, "this source waits for a demand"));
+    }
     if sink.envelope && sink.form != Form::Text {
         diagnostics.push(
             Diagnostic::error("an `envelope` is JSON text, so it cannot have `encoding: CBOR`")

@@ -45,8 +45,11 @@ pub fn mismatch(
         }
         Cause::Sink(misfit) => {
             let wanted = route.wanted.and_then(Key::get)?;
-            let takes =
-                if giver.is_some() { vec![wanted.value] } else { convertible_to(wanted.value).to_vec() };
+            let takes = if route.sink_converts() {
+                convertible_to(wanted.value).to_vec()
+            } else {
+                vec![wanted.value]
+            };
             Taker { converter: None, span: wanted.span, takes, misfit: misfit.as_ref() }
         }
     };

@@ -15,6 +15,7 @@ use crate::types::Type;
 pub struct Route<'a> {
     pub converters: Vec<Option<&'a Converter>>,
     pub wanted: Option<&'a Key<ValueType>>,
+    pub ends_in_topic: bool,
     pub fields: &'a [Spanned<Vec<String>>],
 }
 
@@ -49,6 +50,7 @@ impl<'a> Route<'a> {
         Self {
             converters: service.converters.iter().map(Option::as_ref).collect(),
             wanted: service.sink.as_ref().map(|sink| &sink.wanted),
+            ends_in_topic: service.sink.as_ref().is_some_and(|sink| sink.is_topic),
             fields: &service.fields,
         }
     }
@@ -78,9 +80,13 @@ impl<'a> Route<'a> {
             current = Some(output);
         }
         let at = self.converters.len();
-        if let Some((found, wanted)) = current.zip(self.wanted.and_then(Key::value)) {
-            let operation = Operation::To(*wanted);
-            if !self.sink_takes(*wanted, found.value_type()) {
+        let own_topic_type =
+            current.as_ref().filter(|_| self.ends_in_topic).map(|found| topic_type(found.value_type()));
+        if let Some((found, wanted)) =
+            current.zip(self.wanted.and_then(Key::value).copied().or(own_topic_type))
+        {
+            let operation = Operation::To(wanted);
+            if !self.sink_takes(wanted, found.value_type()) {
                 mismatches.push(Mismatch { at, found, cause: Cause::Sink(None) });
             } else if let Err(misfit) = operation.check_shape(&found) {
                 mismatches.push(Mismatch { at, found, cause: Cause::Sink(Some(misfit)) });
@@ -97,9 +103,14 @@ impl<'a> Route<'a> {
         Typing { input: input.cloned(), arm, mismatches }
     }
 
-    /// Without a chain, the sink's type picks a default converter. A chain must give that type, or its very bytes.
+    /// Whether the sink's type picks a default converter.
+    pub fn sink_converts(&self) -> bool {
+        self.converters.is_empty() || self.ends_in_topic
+    }
+
+    /// Where it does not, a chain must give that type, or its very bytes.
     fn sink_takes(&self, wanted: ValueType, found: ValueType) -> bool {
-        if self.converters.is_empty() {
+        if self.sink_converts() {
             return convertible_to(wanted).contains(&found);
         }
         found == wanted
@@ -120,5 +131,17 @@ impl<'a> Route<'a> {
             }
         };
         self.fields.iter().enumerate().filter_map(check).collect()
+    }
+}
+
+/// The type of Diffusion topic that holds a value.
+fn topic_type(found: ValueType) -> ValueType {
+    use ValueType::*;
+    match found {
+        Json | Avro => Json,
+        String | Uuid | Xml => String,
+        Short | Integer | Long => Long,
+        Float | Double => Double,
+        Bytes => Bytes,
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gateway_codec::ValueType;
 use gateway_codec::template::Part;
 use gateway_codec::wire::Form;
-use gateway_diffusion::Selector;
+use gateway_diffusion::{Selector, trim_slashes};
 use gateway_manifest::{DiffusionConnection, DiffusionSource, Setting, Source};
 
 use super::connections::{Connections, missing_setting};
@@ -15,15 +15,18 @@ use super::{Context, Outcome, optional};
 use crate::diagnostics::{Diagnostic, list};
 use crate::files::{Span, Spanned};
 use crate::plan::SourceEnd;
-use crate::syntax::{connections, ends};
+use crate::syntax::{Key, connections, ends};
 use crate::types::Type;
 
 /// What topics hold, the likeliest first.
 const TOPIC_TYPES: [ValueType; 5] =
     [ValueType::Json, ValueType::String, ValueType::Long, ValueType::Double, ValueType::Bytes];
 
+/// In place of a shared config's name: the connection takes nothing from the default one.
+pub const NO_BASE: &str = "";
+
 /// The keys of a connection that one place sets.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct DiffusionLayer {
     url: Option<Setting>,
     principal: Option<Setting>,
@@ -85,6 +88,22 @@ impl Context {
         Some(url)
     }
 
+    pub(super) fn diffusion_connection(
+        &mut self,
+        scope: &str,
+        span: Span,
+        own: &connections::DiffusionConnection,
+        shared_config_name: &Key<String>,
+        connections: &Connections,
+    ) -> Option<DiffusionConnection> {
+        let base = match shared_config_name.value().is_some_and(|name| name == NO_BASE) {
+            true => Some(DiffusionLayer::default()),
+            false => self.pick_connection(connections, &connections.diffusion, shared_config_name).cloned(),
+        };
+        let (own, base) = self.diffusion_layer(scope, own).zip(base)?;
+        self.diagnostics.keep(own.over(base, span))
+    }
+
     pub(super) fn diffusion_source(
         &mut self,
         scope: &str,
@@ -92,14 +111,20 @@ impl Context {
         given: &ends::DiffusionSource,
         connections: &Connections,
     ) -> SourceEnd {
-        let base =
-            self.pick_connection(connections, &connections.diffusion, &given.shared_config_name).cloned();
-        let layers = self.diffusion_layer(scope, &given.connection).zip(base);
-        let connection = layers.and_then(|(own, base)| self.diagnostics.keep(own.over(base, span)));
-        let selector = given
-            .selector
-            .required("selector", span, &mut self.diagnostics)
-            .and_then(|text| self.selector(text));
+        let connection =
+            self.diffusion_connection(scope, span, &given.connection, &given.shared_config_name, connections);
+        if given.on_demand.is_absent() {
+            given.selector.required("selector", span, &mut self.diagnostics);
+        }
+        let selector = optional(&given.selector, |text| self.selector(text));
+        let trigger = optional(&given.on_demand, |demand| {
+            let branch = demand.branch.required("triggerTopicBranch", demand.span, &mut self.diagnostics)?;
+            self.branch(branch)
+        });
+        let manifest = || {
+            let source = DiffusionSource { connection: connection?, selector: selector?, trigger: trigger? };
+            (source.selector.is_some() || source.trigger.is_some()).then_some(Source::Diffusion(source))
+        };
         let types = optional(&given.value_type, |wanted| self.topic_type(wanted))
             .map(|wanted| wanted.map_or(TOPIC_TYPES.to_vec(), |wanted| vec![wanted]));
         SourceEnd {
@@ -113,9 +138,20 @@ impl Context {
                 tokens: &[Part::Topic, Part::Key],
                 has_headers: false,
             },
-            manifest: connection
-                .zip(selector)
-                .map(|(connection, selector)| Source::Diffusion(DiffusionSource { connection, selector })),
+            manifest: manifest(),
+        }
+    }
+
+    fn branch(&mut self, text: &Spanned<String>) -> Option<Setting> {
+        let is_path = |path: &str| {
+            !path.starts_with(['?', '*', '>', '#']) && !trim_slashes(path).split('/').any(str::is_empty)
+        };
+        let branch = self.setting(text)?;
+        match branch.0.as_literal().is_none_or(|path| is_path(&path)) {
+            true => Some(branch),
+            false => self.refuse(
+                Diagnostic::error("expected a topic's path, such as `fx/rates`").label(text.span, ""),
+            ),
         }
     }
 

@@ -8,6 +8,7 @@ mod converters;
 mod custom;
 mod dependencies;
 mod diffusion;
+mod diffusion_sink;
 mod http;
 mod kafka_connection;
 mod kafka_sink;
@@ -164,6 +165,9 @@ impl Context {
     ) -> SinkEnd {
         let scope = format!("{service} sink");
         match &sink.value {
+            SinkKind::Diffusion(given) => {
+                self.diffusion_sink(&scope, sink.span, given, connections, templates)
+            }
             SinkKind::File(given) => self.file_sink(sink.span, given, templates),
             SinkKind::Http(given) => self.http_sink(&scope, sink.span, given, templates),
             SinkKind::Kafka(given) => self.kafka_sink(&scope, sink.span, given, connections, templates),

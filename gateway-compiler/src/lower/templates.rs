@@ -41,6 +41,11 @@ impl Templates {
         }
     }
 
+    /// True too after a mistake in the source.
+    pub fn source_is(&self, connector: &str) -> bool {
+        self.source.is_none_or(|(supplies, _)| supplies.connector == connector)
+    }
+
     fn slot_of(&mut self, path: &[String], span: Span) -> usize {
         self.fields.iter().position(|known| known.value == path).unwrap_or_else(|| {
             self.fields.push(span.wrap(path.to_vec()));

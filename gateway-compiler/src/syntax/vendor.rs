@@ -3,6 +3,7 @@
 use gateway_codec::ValueType;
 
 use super::connections::{DiffusionConnection, KafkaConnection};
+use super::ends::{OnDemandPublication, Publication, TopicType, Topics, Updates};
 use super::{Converter, FromNode, List, choose, section};
 use crate::diagnostics::Diagnostics;
 use crate::document::Node;
@@ -70,11 +71,22 @@ section! {
 #[derive(Debug, Clone, Copy)]
 pub enum ServiceType {
     Publishing,
+    Subscription,
+    ToRemote,
+    FromRemote,
+    LocalToLocal,
 }
 
 impl FromNode for ServiceType {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("PUBLISHING_SERVICE", Self::Publishing)], diagnostics)
+        let choices = [
+            ("PUBLISHING_SERVICE", Self::Publishing),
+            ("SUBSCRIPTION_SERVICE", Self::Subscription),
+            ("STREAM_TO_REMOTE", Self::ToRemote),
+            ("STREAM_FROM_REMOTE", Self::FromRemote),
+            ("LOCAL_TO_LOCAL", Self::LocalToLocal),
+        ];
+        choose(node, &choices, diagnostics)
     }
 }
 
@@ -114,5 +126,64 @@ section! {
         "valueType" => value_type: ValueType,
     } with {
         connection: KafkaConnection,
+    }
+}
+
+section! {
+    struct SourceFramework {
+        "payloadConverters" => converters: List<Converter>,
+    } with {
+        publication: Publication,
+    }
+}
+
+section! {
+    struct HybridFramework {
+        "sink" => sink: Node,
+        "source" => source: Node,
+    }
+}
+
+section! {
+    struct SubscriptionApplication {
+        "kafkaTopics" => topics: Topics,
+        "regexSubscription" => is_pattern: bool,
+        "consumerGroupId" => group: String,
+        "keyType" => key_type: ValueType,
+        "valueType" => value_type: ValueType,
+        "diffusionTopicPattern" => path: String,
+    } ignoring ["consumerCount"] with {
+        updates: Updates,
+        connection: KafkaConnection,
+    }
+}
+
+section! {
+    struct Replication {
+        "topicMappingFunction" => mapping: String,
+        "topicType" => topic_type: TopicType,
+        /// `false` gives JSON topics, unless a type or a converter is set.
+        "replicateTopicType" => replicate_topic_type: bool,
+        "onDemandPublication" => on_demand: OnDemandPublication,
+    } with {
+        updates: Updates,
+    }
+}
+
+section! {
+    struct ToRemoteApplication {
+        "diffusion" => remote: DiffusionConnection,
+    } with {
+        replication: Replication,
+        publication: Publication,
+    }
+}
+
+section! {
+    struct FromRemoteApplication {
+        "diffusion" => remote: DiffusionConnection,
+        "diffusionTopicSelector" => selector: String,
+    } with {
+        replication: Replication,
     }
 }

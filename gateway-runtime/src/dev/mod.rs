@@ -112,13 +112,13 @@ impl Demo {
             // Its own path or port is never opened.
             plan.source = Source::Stdin;
         }
-        // A file is never written, nor a URL called.
+        // A file or a topic is never written, nor a URL called.
         let is_printed = !matches!(plan.sink, Sink::Kafka(_));
         let shown_sink =
             if is_printed { mem::replace(&mut plan.sink, Sink::Stdout) } else { plan.sink.clone() };
         let Wired { service, source, sinks, queue_bytes } = self.connectors.wire(plan, chain)?;
         let sinks = sinks.into_iter().map(|sink| match &shown_sink {
-            Sink::File(_) | Sink::Http(_) | Sink::Stdout => {
+            Sink::Diffusion(_) | Sink::File(_) | Sink::Http(_) | Sink::Stdout => {
                 Box::new(Printer::new(&service, shown_sink.clone()))
             }
             #[cfg(feature = "kafka")]

@@ -38,9 +38,10 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
                     ca: None,
                     session_properties: Default::default(),
                 };
-                if !is_literal(&source.selector.0) {
-                    source.selector = Setting::literal(EVERY_TOPIC);
-                }
+                // The samples are the demand.
+                source.trigger = None;
+                let selector = source.selector.take().filter(|selector| is_literal(&selector.0));
+                source.selector = selector.or_else(|| Some(Setting::literal(EVERY_TOPIC)));
             }
             Source::Kafka(source) => {
                 embed_kafka(&mut source.connection);
@@ -55,7 +56,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
         }
         match &mut service.sink {
             Sink::Kafka(sink) => embed_kafka(&mut sink.connection),
-            Sink::File(_) | Sink::Http(_) | Sink::Stdout => {}
+            Sink::Diffusion(_) | Sink::File(_) | Sink::Http(_) | Sink::Stdout => {}
         }
     }
     let stand_in = |lookup: &Lookup| match lookup {

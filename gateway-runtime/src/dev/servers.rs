@@ -49,7 +49,7 @@ impl Servers {
     /// Publishes a Diffusion source's samples, and returns how many it will receive.
     pub async fn publish(&self, service: &Service, samples: Vec<Sample>) -> anyhow::Result<u64> {
         let gateway_manifest::Source::Diffusion(source) = &service.plan.source else { return Ok(0) };
-        let selector = gateway_diffusion::Selector::parse(&source.selector.text())?;
+        let selector = gateway_diffusion::Selector::parse(&source.selector_text())?;
         let mut published = 0;
         for sample in samples {
             let path = &sample.path;

@@ -16,7 +16,7 @@ const BYTES_SHOWN: usize = 32;
 
 pub fn heading(service: &Service) {
     let source = match &service.source {
-        Source::Diffusion(source) => format!("Diffusion {}", source.selector.text()),
+        Source::Diffusion(source) => format!("Diffusion {}", source.selector_text()),
         Source::File(source) => format!("file {}", source.path.text()),
         Source::Http(source) => format!("HTTP {}", source.listen.text()),
         Source::Kafka(source) => {
@@ -25,6 +25,7 @@ pub fn heading(service: &Service) {
         Source::Stdin => "stdin".to_owned(),
     };
     let sink = match &service.sink {
+        Sink::Diffusion(sink) => format!("Diffusion {}", sink.topic),
         Sink::Kafka(sink) => format!("Kafka {}", sink.topic),
         Sink::File(sink) => format!("file {}", sink.path),
         Sink::Http(sink) => format!("HTTP {}", sink.url),

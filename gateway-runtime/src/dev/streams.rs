@@ -1,4 +1,4 @@
-//! What stands in for files, HTTP and the standard streams.
+//! What stands in for files, HTTP, the standard streams and a Diffusion sink.
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -52,6 +52,9 @@ impl Printer {
 
     fn print(&mut self, shipment: &Shipment, row: &Row<'_>) -> gateway_codec::Result<()> {
         let (mut place, template) = match &self.sink {
+            manifest::Sink::Diffusion(sink) => {
+                (b"Diffusion ".to_vec(), Some((&sink.topic, Target::DiffusionPath)))
+            }
             manifest::Sink::File(sink) => (b"file ".to_vec(), Some((&sink.path, Target::FilePath))),
             manifest::Sink::Http(sink) => (b"HTTP ".to_vec(), Some((&sink.url, Target::Url))),
             _ => (b"stdout".to_vec(), None),

@@ -19,7 +19,7 @@ pub use messages::cause as cause_of_failure;
 pub use stdin::Stdin;
 pub use stdout::Stdout;
 pub use writer::RowWriter;
-#[cfg(feature = "http")]
+#[cfg(any(feature = "dev", feature = "http"))]
 pub use writer::envelope_of;
 
 /// Whether values are bytes that may hold anything, so that no line break can part them.

@@ -15,6 +15,8 @@ section! {
         "selector" => selector: String,
         /// Takes only topics of this type. Without it, every type that fits the chain is taken.
         "valueType" => value_type: ValueType,
+        /// Subscribes only when a client of the sink's server asks.
+        "onDemandPublication" => on_demand: super::OnDemandPublication,
         "sharedConfigName" => shared_config_name: String,
     } with {
         connection: DiffusionConnection,

@@ -2,9 +2,11 @@
 
 mod brokers;
 mod streams;
+mod topics;
 
 pub use brokers::*;
 pub use streams::*;
+pub use topics::*;
 
 use super::{FromNode, entries_of};
 use crate::diagnostics::{Diagnostic, Diagnostics, list};
@@ -26,6 +28,7 @@ pub enum SourceKind {
 
 #[derive(Debug, Clone)]
 pub enum SinkKind {
+    Diffusion(Box<DiffusionSink>),
     File(Box<FileSink>),
     Http(Box<HttpSink>),
     Kafka(Box<KafkaSink>),
@@ -43,6 +46,7 @@ const SOURCES: &[(&str, Reader<SourceKind>)] = &[
 ];
 
 const SINKS: &[(&str, Reader<SinkKind>)] = &[
+    ("diffusion", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Diffusion)),
     ("file", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::File)),
     ("http", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Http)),
     ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Kafka)),

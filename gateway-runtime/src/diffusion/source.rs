@@ -1,0 +1,132 @@
+//! The Diffusion source: it subscribes at once or on demand, and resumes after a gap.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::{Context, anyhow};
+use gateway_diffusion::{Client, Demand, Selector, Subscription, trim_slashes};
+use gateway_manifest::DiffusionSource;
+use tokio::sync::mpsc;
+
+use super::receiver::{Gap, Receiver};
+use crate::spine::{Budget, Inlet, Phase, Service, Source, Task};
+
+/// Other people's clients choose the selectors, and every new topic is tried against each.
+const MOST_DEMANDS: usize = 10_000;
+const LONGEST_DEMAND: usize = 1024;
+
+pub struct Feed {
+    service: Arc<Service>,
+    client: Client,
+    selectors: mpsc::UnboundedReceiver<Selector>,
+    branch: String,
+}
+
+impl Feed {
+    /// `target` is the session of a Diffusion sink.
+    pub fn new(
+        service: &Arc<Service>,
+        settings: &DiffusionSource,
+        client: Client,
+        target: Option<Client>,
+    ) -> anyhow::Result<Self> {
+        let fixed = settings.selector.as_ref().map(|selector| Selector::parse(&selector.text()));
+        let fixed = fixed.transpose().map_err(|error| anyhow!("`selector`: {error}"))?;
+        let (sender, selectors) = mpsc::unbounded_channel();
+        let mut branch = String::new();
+        match (settings.trigger.as_ref().map(|trigger| trigger.text()), fixed) {
+            (None, fixed) => sender.send(fixed.context("there is no `selector`")?)?,
+            (Some(trigger), fixed) => {
+                if fixed.is_none() {
+                    branch = trim_slashes(&trigger).to_owned();
+                }
+                let mut demands = Demands { service: service.clone(), fixed, seen: HashSet::new(), sender };
+                let target = target.context("publication on demand needs a Diffusion sink")?;
+                target.listen_for_missing_topics(&trigger, move |demand| demands.hear(demand));
+            }
+        }
+        Ok(Self { service: service.clone(), client, selectors, branch })
+    }
+}
+
+impl Source for Feed {
+    fn run(self: Box<Self>, inlets: Vec<Inlet>) -> Task {
+        let Self { service, client, mut selectors, branch } = *self;
+        let (budget, gap) = (inlets[0].budget().clone(), Arc::new(Gap::default()));
+        let receiver = Receiver::new(service.clone(), inlets, gap.clone(), branch);
+        Box::pin(async move {
+            let subscribe = async {
+                let Some(first) = selectors.recv().await else { return };
+                let subscription = client.subscribe(first, receiver);
+                let extend = async {
+                    while let Some(selector) = selectors.recv().await {
+                        subscription.extend(selector);
+                    }
+                };
+                tokio::join!(extend, resume_after_gaps(&service, &subscription, &gap, &budget));
+            };
+            tokio::select! {
+                () = service.reached(Phase::Draining) => {}
+                () = subscribe => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+async fn resume_after_gaps(service: &Service, subscription: &Subscription, gap: &Gap, budget: &Budget) {
+    loop {
+        gap.needs_resuming.notified().await;
+        budget.half_free().await;
+        if gap.is_open.swap(false, Ordering::Relaxed) {
+            tracing::info!(service = service.name(), "the queue has room: resuming from current values");
+        }
+        subscription.resume();
+    }
+}
+
+/// Turns the target's missing-topic notifications into selectors for the source, each once.
+struct Demands {
+    service: Arc<Service>,
+    /// Taken in place of whatever is asked for.
+    fixed: Option<Selector>,
+    seen: HashSet<String>,
+    sender: mpsc::UnboundedSender<Selector>,
+}
+
+impl Demands {
+    fn hear(&mut self, demand: Demand<'_>) {
+        match demand {
+            Demand::Listening => tracing::info!(service = self.service.name(), "waiting for demand"),
+            Demand::Refused(error) => {
+                tracing::error!(
+                    service = self.service.name(),
+                    "Diffusion refused the missing-topic handler: {error}"
+                );
+            }
+            Demand::Selector(asked) => {
+                if let Err(error) = self.follow(asked) {
+                    tracing::warn!(service = self.service.name(), "ignoring a demand: {error}");
+                }
+            }
+        }
+    }
+
+    fn follow(&mut self, asked: &str) -> anyhow::Result<()> {
+        let text = self.fixed.as_ref().map_or(asked, Selector::as_str);
+        if self.seen.contains(text) {
+            return Ok(());
+        }
+        anyhow::ensure!(self.seen.len() < MOST_DEMANDS, "{MOST_DEMANDS} selectors are followed already");
+        anyhow::ensure!(
+            self.fixed.is_some() || text.len() <= LONGEST_DEMAND,
+            "it is over {LONGEST_DEMAND} bytes long"
+        );
+        let selector = Selector::parse(text).ok().context("it is not a usable selector")?;
+        self.seen.insert(text.to_owned());
+        // Only a service that has ended does not listen.
+        self.sender.send(selector).ok();
+        Ok(())
+    }
+}
