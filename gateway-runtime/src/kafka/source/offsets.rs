@@ -104,7 +104,9 @@ mod tests {
 
     fn list(partitions: &[i32]) -> TopicPartitionList {
         let mut list = TopicPartitionList::new();
-        partitions.iter().for_each(|partition| drop(list.add_partition("t", *partition)));
+        for partition in partitions {
+            list.add_partition("t", *partition);
+        }
         list
     }
 

@@ -1,5 +1,6 @@
 //! `startFrom: LATEST`.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use rdkafka::consumer::Consumer as _;
@@ -18,8 +19,13 @@ pub fn at_the_end(consumer: &Consumer, partitions: &TopicPartitionList) -> Kafka
     if partitions.count() == 0 {
         return Ok(starts);
     }
+    // A topic that has been deleted since would never answer.
+    let subscription = consumer.subscription()?;
+    let subscribed = subscription.elements();
+    let topics: HashSet<_> = subscribed.iter().map(|element| element.topic()).collect();
     let mut new = TopicPartitionList::new();
-    for committed in consumer.committed_offsets(partitions.clone(), TIMEOUT)?.elements() {
+    let offsets = consumer.committed_offsets(partitions.clone(), TIMEOUT)?;
+    for committed in offsets.elements().iter().filter(|element| topics.contains(element.topic())) {
         committed.error()?;
         if committed.offset() == Offset::Invalid {
             new.add_partition_offset(committed.topic(), committed.partition(), Offset::End)?;
