@@ -3,8 +3,16 @@
 mod avro;
 mod demo;
 mod files;
+mod http_sink;
+mod http_source;
+mod http_support;
+mod listener;
+mod listener_offsets;
+mod listener_registry;
+mod listener_support;
 mod outages;
 mod process;
+mod publisher;
 mod publishing;
 mod streams;
 mod vendor;

@@ -1,0 +1,7 @@
+pub fn by_event_type(metadata: &Metadata) -> &'static str {
+    match (metadata.header_text("eventtype"), metadata.key()) {
+        (Some("struct"), _) => "application/json",
+        (_, Some(b"document")) => "text/xml",
+        _ => "application/octet-stream",
+    }
+}

@@ -1,0 +1,1 @@
+gateway_macros::gateway!("../../pipelines/listener");
