@@ -97,7 +97,7 @@ async fn a_registry_that_is_down_or_refuses_the_schema_holds_messages() {
 }
 
 async fn secure_world() -> (World, String) {
-    let Certificates { ca_pem, server_config } = Certificates::generate().unwrap();
+    let Certificates { ca_pem, server_config, .. } = Certificates::generate().unwrap();
     let options =
         Options { tls: Some(server_config), user_info: Some(LOGIN.into()), path_prefix: Some("/sr".into()) };
     (World::with_registry(options).await, ca_pem)
