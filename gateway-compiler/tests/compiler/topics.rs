@@ -42,7 +42,8 @@ fn mistakes_in_a_sink_are_named() {
     ] {
         service(FROM, "", &format!("diffusion: {{{keys}}}")).fails_with(&[cause]);
     }
-    service("stdin: {valueType: JSON}", "", "diffusion: {topic: b, removeStaleTopic: true}").fails_with(&["onNull: REMOVE"]);
+    service("stdin: {valueType: JSON}", "", "diffusion: {topic: b, removeStaleTopic: true}")
+        .fails_with(&["onNull: REMOVE"]);
     service(FROM, "", "kafka: {onNull: REMOVE}").fails_with(&["SKIP"]);
     service("diffusion: {onDemandPublication: {triggerTopicBranch: a}}", "", "stdout: {}")
         .fails_with(&["needs a `diffusion` sink"]);

@@ -5,3 +5,7 @@ pub fn by_event_type(metadata: &Metadata) -> &'static str {
         _ => "application/octet-stream",
     }
 }
+
+pub fn doubled(value: f64) -> f64 {
+    value * 2.0
+}
