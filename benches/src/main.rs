@@ -1,6 +1,7 @@
 //! Times the compiled chains beside other libraries, after checking that all give the same values.
 
 mod contender;
+mod evolution;
 mod messages;
 mod spelling;
 mod text;
@@ -69,7 +70,8 @@ fn main() -> Result<()> {
             );
         }
     }
-    text::run(&arguments)
+    text::run(&arguments)?;
+    evolution::run(&arguments)
 }
 
 struct Case {
