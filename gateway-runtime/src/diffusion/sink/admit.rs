@@ -34,11 +34,11 @@ impl Publisher {
         // Any other source's headers are its sender's, and must not remove topics.
         let notes = if self.is_replica { message.headers } else { Default::default() };
         if notes::is_removal(notes) {
-            self.topics
-                .unlink(message.topic)
-                .into_iter()
-                .for_each(|slot| self.topics.enqueue(slot, None, None));
-            return Ok(false);
+            let stale = self.topics.unlink(message.topic);
+            for (index, slot) in stale.iter().enumerate() {
+                self.topics.enqueue(*slot, None, (index + 1 == stale.len()).then_some(ticket));
+            }
+            return Ok(!stale.is_empty());
         }
         if row.value.is_none() && self.settings.on_null == OnNull::Skip {
             return Ok(false);

@@ -18,6 +18,7 @@ use gateway_diffusion::{Calls, Client, Outage, Spec};
 use gateway_manifest::{DiffusionSink, Source};
 use tokio::time::{Instant, sleep_until};
 
+use super::notes;
 use crate::spine::{Service, Shipments, Sink, Task};
 use cargo::Cargo;
 use topic::Presence;
@@ -135,8 +136,12 @@ impl Publisher {
         while let Some(job) = topic.jobs.front().copied() {
             match job.ticket {
                 Some(ticket) if !self.cargo.wants(ticket) => self.cargo.release(ticket),
-                None if topic.published.is_none() => {}
-                _ => break,
+                _ if topic.published.is_some() => break,
+                None => {}
+                Some(ticket) if self.is_replica && notes::is_removal(self.cargo.headers(ticket)) => {
+                    self.cargo.filter(ticket)
+                }
+                Some(_) => break,
             }
             topic.finish_job();
         }
