@@ -50,7 +50,7 @@ impl Link {
             refused: BTreeSet::new(),
             refused_branches: Vec::new(),
             awaited: if awaits_topics { usize::MAX } else { 0 },
-            next_roll_call: now + super::ROLL_CALL_PERIOD,
+            next_roll_call: now + super::roll_call::PERIOD,
             next_repair: now,
             last_conversation: 0,
             ping_period: match session.ping_period {

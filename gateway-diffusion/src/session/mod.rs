@@ -9,6 +9,7 @@ mod frames;
 mod link;
 mod member;
 mod missing;
+mod roll_call;
 mod router;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -26,7 +27,6 @@ use crate::{Outage, Selector, Status, Subscriber};
 
 /// How long a closing session waits for the server's farewell.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
-const ROLL_CALL_PERIOD: Duration = Duration::from_secs(5);
 /// Remembered values that a subscriber gets per burst: as many as a burst of frames may bring.
 const CATCH_UP_BUDGET: usize = 1024;
 
@@ -207,29 +207,6 @@ impl Session {
         let has_more = self.router.catch_up(CATCH_UP_BUDGET);
         self.router.members().for_each(Member::flush);
         if has_more { Some(now) } else { self.deadline().into_iter().chain(self.next_roll_call()).min() }
-    }
-
-    fn next_roll_call(&self) -> Option<Instant> {
-        let State::Open(link) = &self.state else { return None };
-        (link.awaited > 0).then_some(link.next_roll_call)
-    }
-
-    /// A server does not say which topics went during an outage, nor when it has announced the last
-    /// that is left. So those that are not back count as gone once none has come for a while.
-    fn call_roll(&mut self, now: Instant) {
-        let State::Open(link) = &mut self.state else { return };
-        if link.awaited == 0 || now < link.next_roll_call {
-            return;
-        }
-        link.next_roll_call = now + ROLL_CALL_PERIOD;
-        let is_asking = |waiter: &Waiter| matches!(waiter, Waiter::Subscription(_));
-        let awaited = self.router.awaited();
-        if !link.refused.is_empty() || link.waiters.values().any(is_asking) {
-            link.awaited = usize::MAX;
-        } else if mem::replace(&mut link.awaited, awaited) == awaited {
-            link.awaited = 0;
-            self.router.members().for_each(Member::give_up_waiting);
-        }
     }
 
     fn deadline(&self) -> Option<Instant> {
