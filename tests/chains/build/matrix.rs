@@ -42,8 +42,13 @@ const BROKERS: [&str; 4] = [
     "kafka: {topics: in, valueType: AVRO}",
     "kafka: {topics: in, valueType: AVRO, schemaFilePath: item.avsc}",
 ];
-const SINKS: [&str; 4] =
-    ["stdout: {}", "kafka: {topic: a}", "kafka: {topic: a, key: '${value.id}'}", "stdout: {encoding: CBOR}"];
+const SINKS: [&str; 5] = [
+    "stdout: {}",
+    "kafka: {topic: a}",
+    "kafka: {topic: a, key: '${value.id}'}",
+    "stdout: {encoding: CBOR}",
+    "diffusion: {topic: b}",
+];
 
 #[derive(Clone)]
 struct Service {

@@ -1,9 +1,12 @@
 //! A Diffusion sink under errors and outages.
 
+use std::time::Duration;
+
 use gateway_dev::diffusion::{Options, Server};
 use gateway_diffusion::{Selector, ServiceError};
 
 use crate::replication_support::{Watcher, start};
+use crate::world::until;
 
 const REPLICA: &str = "fromLocal/replicated/trade";
 
@@ -64,9 +67,8 @@ async fn a_target_that_comes_back_empty_gets_what_was_held_and_every_current_val
     let holds = |path: &str, value: &[u8]| {
         remote.topic(path).is_some_and(|(_, found)| found.as_deref() == Some(value))
     };
-    let restored = crate::world::until(|| {
-        (holds(REPLICA, &[0x18, 99]) && holds(&format!("{REPLICA}/quiet"), &[1])).then_some(())
-    });
+    let restored =
+        until(|| (holds(REPLICA, &[0x18, 99]) && holds(&format!("{REPLICA}/quiet"), &[1])).then_some(()));
     assert!(restored.await.is_some());
     assert!(!gateway.log().contains("trying again"));
 }
@@ -84,4 +86,30 @@ async fn a_dropped_source_removes_only_what_went_meanwhile() {
     let lines = watcher.next(2).await;
     assert_eq!(lines, [format!("{REPLICA} int64 1"), format!("{REPLICA}/gone removed")]);
     assert!(remote.topic(REPLICA).is_some());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replica_ends_equal_to_its_source_whatever_befalls_the_connection() {
+    let (world, remote) = start().await;
+    let mut gateway = world.launch_with(&remote, &["toRemote"]).subscribed().await;
+    let mut random = fastrand::Rng::with_seed(5);
+    let paths = Vec::from_iter((0..20).map(|number| format!("trade/{number}")));
+    for step in 0..6000 {
+        let path = &paths[random.usize(..paths.len())];
+        match random.u16(..1000) {
+            0 => remote.drop_connections(),
+            1..30 => _ = world.diffusion.remove(&Selector::path(path)),
+            30..80 => tokio::time::sleep(Duration::from_millis(2)).await,
+            _ => {
+                world
+                    .set_string(path, &format!("{}{step}{}", "a".repeat(random.usize(..90)), "z".repeat(50)))
+                    .await
+            }
+        }
+    }
+    let is_copied =
+        |path: &String| world.diffusion.topic(path) == remote.topic(&format!("fromLocal/replicated/{path}"));
+    assert!(until(|| paths.iter().all(is_copied).then_some(())).await.is_some());
+    assert_eq!(gateway.terminate().await, 0);
+    assert!(paths.iter().all(is_copied) && !gateway.log().contains("dead_letters"));
 }
