@@ -206,22 +206,29 @@ impl<'a> Rewrite<'a> {
         let (start, first_span) = (self.out.len(), self.scratch.spans.len());
         let written =
             |rewrite: &Self| rewrite.out.len() + rewrite.uncopied.len() - rewrite.datum.rest().len() - start;
+        let mut from = 0;
         for step in steps {
-            let from = written(self);
             self.step(step)?;
-            self.scratch.spans.push(from..written(self));
+            let to = written(self);
+            self.scratch.spans.push(from..to);
+            from = to;
         }
-        self.copy_up_to(self.datum);
         let gathered = &mut self.scratch.bytes;
         gathered.clear();
-        gathered.extend_from_slice(&self.out[start..]);
+        if self.out.len() > start {
+            gathered.extend(self.out.drain(start..));
+        }
+        gathered.extend_from_slice(&self.uncopied[..self.uncopied.len() - self.datum.rest().len()]);
         gathered.extend_from_slice(&[0; 3 * crate::block::BLOCK]);
-        self.out.truncate(start);
+        self.uncopied = self.datum.rest();
+        let spans = &self.scratch.spans[first_span..];
         for source in sources {
-            match source.as_ref().map(|index| &self.scratch.spans[first_span + index]) {
-                Ok(span) => Run::new(&gathered[span.start..], span.len())
-                    .into_iter()
-                    .for_each(|run| run.append_to(self.out)),
+            match source {
+                Ok(index) => {
+                    if let Some(run) = Run::new(&gathered[spans[*index].start..], spans[*index].len()) {
+                        run.append_to(self.out);
+                    }
+                }
                 Err(default) => self.out.extend_from_slice(default),
             }
         }
