@@ -80,3 +80,11 @@ services:
         updateMode: SIMPLE_SYNC
         retryIntervalMs: 10
         topicProperties: {timeSeries: true, timeSeriesRetainedRange: limit 500, timeSeriesSubscriptionRange: limit 500}
+
+  - serviceName: keptAsJson
+    serviceType: STREAM_FROM_REMOTE
+    config:
+      sharedConfigName: remote
+      framework:
+        topicProperties: {timeSeries: false, doNotRetainValue: true}
+      application: {diffusionTopicSelector: "?kept//", replicateTopicType: false, removeStaleTopic: false, onNull: SKIP}

@@ -143,3 +143,18 @@ async fn a_topic_that_was_there_keeps_its_properties_and_one_of_another_type_is_
     assert_eq!(gateway.terminate().await, 0);
     assert!(remote.topic(&other).is_some());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_service_may_follow_neither_type_nor_series_nor_nulls_nor_removals() {
+    let (world, remote) = start().await;
+    remote.add("kept/series", Spec::time_series(DataType::Int64)).unwrap();
+    let watcher = Watcher::start(&world.diffusion, "?kept//").await;
+    let _gateway = world.launch_with(&remote, &["keptAsJson"]).subscribed().await;
+    set_long(&remote, "kept/series", 1).await;
+    remote.set("kept/series", DataType::Int64, &[0xf6]).await.unwrap();
+    remote.remove(&Selector::path("kept/series"));
+    set_long(&remote, "kept/series", 2).await;
+    assert_eq!(watcher.next(2).await, ["kept/series json 1", "kept/series json 2"]);
+    let spec = Spec::of(DataType::Json).with(Spec::DONT_RETAIN_VALUE, "true");
+    assert_eq!(world.diffusion.topic("kept/series"), Some((spec, None)));
+}
