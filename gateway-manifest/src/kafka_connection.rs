@@ -14,6 +14,11 @@ pub struct KafkaConnection {
     pub registry: Option<Registry>,
 }
 
+impl KafkaConnection {
+    /// `message.max.bytes` unless it is set: the limit of Java's producer.
+    pub const LARGEST_MESSAGE: &str = "1048576";
+}
+
 /// A Confluent-compatible schema registry.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Registry {

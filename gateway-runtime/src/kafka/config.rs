@@ -22,7 +22,7 @@ const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
     ("partitioner", "murmur2_random"),
     // A record never expires: an outage must not become a failure.
     ("message.timeout.ms", "0"),
-    ("message.max.bytes", "1048576"),
+    ("message.max.bytes", KafkaConnection::LARGEST_MESSAGE),
 ];
 
 /// Without the second, records behind a refused request would overtake it.

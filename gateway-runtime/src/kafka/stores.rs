@@ -181,6 +181,7 @@ fn open_jks(store: &[u8], password: Option<&str>) -> anyhow::Result<jks::KeyStor
         let signed = [&utf16(password), jks::common::WHITENER_MESSAGE, content].concat();
         ensure!(openssl::sha::sha1(&signed) == *digest, WRONG_PASSWORD);
     }
+    check_jks_lengths(store).context("the file is damaged")?;
     let options = jks::KeyStoreOptions {
         case_exact_aliases: true,
         password_bytes: <[u8]>::to_vec,
@@ -191,6 +192,30 @@ fn open_jks(store: &[u8], password: Option<&str>) -> anyhow::Result<jks::KeyStor
         Ok(()) | Err(jks::KeyStoreError::InvalidDigest) => Ok(opened),
         Err(_) => bail!("the file is damaged"),
     }
+}
+
+/// The library allocates whatever a count or a length says, which ends the process where that is huge.
+fn check_jks_lengths(mut rest: &[u8]) -> Option<()> {
+    const KEY_ENTRY: usize = 1;
+    let number = |rest: &mut &[u8], width| {
+        Some(rest.split_off(..width)?.iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte)))
+    };
+    let skip_field =
+        |rest: &mut &[u8], width| number(rest, width).and_then(|length| rest.split_off(..length).map(drop));
+    let rest = &mut rest;
+    let (_magic, version, entries) = (number(rest, 4)?, number(rest, 4)?, number(rest, 4)?);
+    for _ in 0..entries {
+        let (tag, _alias, _date) = (number(rest, 4)?, skip_field(rest, 2)?, number(rest, 8)?);
+        let certificates =
+            if tag == KEY_ENTRY { skip_field(rest, 4).and_then(|()| number(rest, 4))? } else { 1 };
+        for _ in 0..certificates {
+            if version > 1 {
+                skip_field(rest, 2)?;
+            }
+            skip_field(rest, 4)?;
+        }
+    }
+    Some(())
 }
 
 fn utf16(password: &str) -> Vec<u8> {
@@ -222,4 +247,14 @@ fn from_pem(store: &[u8]) -> anyhow::Result<Vec<X509>> {
 fn to_pem(certificates: &[X509]) -> anyhow::Result<String> {
     ensure!(!certificates.is_empty(), "it holds no certificate");
     certificates.iter().map(|certificate| Ok(String::from_utf8(certificate.to_pem()?)?)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_store_that_claims_billions_of_certificates_is_damaged() {
+        let head = b"\xfe\xed\xfe\xed\0\0\0\x02\0\0\0\x01\0\0\0\x01\0\x01a";
+        let store = [&head[..], &[0; 12], &[0xff; 4]].concat();
+        assert_eq!(super::authorities(&store, None).unwrap_err().to_string(), "the file is damaged");
+    }
 }

@@ -10,15 +10,13 @@ use gateway_codec::rows::{Row, Rows};
 use gateway_codec::template::Target;
 use gateway_codec::xml::messages::{Document, Types, in_message};
 use gateway_codec::{Error, Result, ValueType};
-use gateway_manifest::{KafkaSink, Setting, Sink, XmlKey};
+use gateway_manifest::{KafkaConnection, KafkaSink, Setting, Sink, XmlKey};
 
 use super::{Feed, Halt};
 use crate::dead_letter::describe_stage;
 use crate::spine::{Outcome, Refused, Service};
 
 const REHEARSED_BYTES: usize = 256 << 10;
-/// The producer's `message.max.bytes` unless it is set.
-const KAFKA_MESSAGE_BYTES: usize = 1 << 20;
 /// What the producer counts for a record besides its key, headers and value.
 const KAFKA_RECORD_OVERHEAD: usize = 36;
 
@@ -106,13 +104,13 @@ fn rehearse_batch(service: &Service, chain: &mut dyn Chain, batch: &Batch, rows:
         return Err(numbered(position, Error::new(format!("at {stage}: {error}"))));
     }
     let Sink::Kafka(sink) = &service.plan.sink else { return Ok(()) };
-    let limit =
-        sink.connection.properties.get("message.max.bytes").and_then(|limit| limit.text().parse().ok());
+    let limit = sink.connection.properties.get("message.max.bytes").map(Setting::text);
+    let limit = limit.as_deref().unwrap_or(KafkaConnection::LARGEST_MESSAGE).parse().unwrap_or(usize::MAX);
     let mut texts = Vec::new();
     for row in rows.iter() {
         let message = batch.get(row.origin.message());
         match kafka_size(sink, &message, &row, &mut texts) {
-            Ok(size) if size <= limit.unwrap_or(KAFKA_MESSAGE_BYTES) => {}
+            Ok(size) if size <= limit => {}
             outcome => {
                 let error =
                     outcome.err().unwrap_or_else(|| Error::new("larger than Kafka's `message.max.bytes`"));

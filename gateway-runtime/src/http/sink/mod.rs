@@ -1,5 +1,7 @@
 //! Posts each row. Those of one path or partition go one after another, and the rest side by side.
 
+mod connection;
+mod repoll;
 mod request;
 mod transport;
 
@@ -8,9 +10,11 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
 use gateway_codec::Result;
 use gateway_manifest::{HttpSink, OnError};
-use tokio::task::JoinSet;
 
 use crate::spine::{Service, Shipment, Shipments, Sink, Task};
 use request::RequestBuilder;
@@ -25,16 +29,15 @@ pub fn sinks(
     lanes: usize,
 ) -> anyhow::Result<Vec<Box<dyn Sink>>> {
     let base = request::base_url(&settings.url)?;
-    let transport = Arc::new(Transport::new(service, &base, &settings.tls)?);
     let lane = |_| {
         anyhow::Ok(Box::new(Poster {
             builder: RequestBuilder::new(&service.plan, settings, &base)?,
-            transport: transport.clone(),
+            transport: Arc::new(Transport::new(service, &base, &settings.tls)?),
             is_serial: service.plan.on_error == OnError::Stop,
             shipments: HashMap::new(),
             sequences: HashMap::new(),
             ready: VecDeque::new(),
-            in_flight: JoinSet::new(),
+            in_flight: FuturesUnordered::new(),
         }) as _)
     };
     (0..lanes).map(lane).collect()
@@ -59,12 +62,12 @@ struct Poster {
     /// Their rows that wait. A sequence is here while it is ready or has a row in flight.
     sequences: HashMap<Sequence, VecDeque<Place>>,
     ready: VecDeque<Sequence>,
-    in_flight: JoinSet<(Sequence, Place, Result<()>)>,
+    in_flight: FuturesUnordered<BoxFuture<'static, (Sequence, Place, Result<()>)>>,
 }
 
 impl Sink for Poster {
     fn run(mut self: Box<Self>, mut waiting: Shipments) -> Task {
-        Box::pin(async move {
+        Box::pin(repoll::repoll(async move {
             let mut number = 0;
             loop {
                 tokio::select! {
@@ -72,8 +75,7 @@ impl Sink for Poster {
                         number += 1;
                         self.take(number, shipment);
                     }
-                    Some(answered) = self.in_flight.join_next() => {
-                        let (sequence, place, outcome) = answered?;
+                    Some((sequence, place, outcome)) = self.in_flight.next() => {
                         self.settle(place, Some(outcome));
                         self.ready.push_back(sequence);
                     }
@@ -85,7 +87,7 @@ impl Sink for Poster {
                     self.send_next(sequence);
                 }
             }
-        })
+        }))
     }
 }
 
@@ -113,7 +115,8 @@ impl Poster {
             match shipment.wants(place.row).then(|| self.builder.build(&shipment.message(&row), &row)) {
                 Some(Ok(request)) => {
                     let transport = self.transport.clone();
-                    self.in_flight.spawn(async move { (sequence, place, transport.deliver(&request).await) });
+                    self.in_flight
+                        .push(Box::pin(async move { (sequence, place, transport.deliver(&request).await) }));
                     return;
                 }
                 unsent => self.settle(place, unsent.map(|built| built.map(drop))),

@@ -1,6 +1,8 @@
 //! Makes a request of a row: its URL, headers and body.
 
 use anyhow::{Context, ensure};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 use gateway_codec::envelope::{Envelope, content_type};
 use gateway_codec::message::Message;
@@ -9,19 +11,16 @@ use gateway_codec::template::{Part, Target, Template};
 use gateway_codec::wire::Form;
 use gateway_codec::{Error, Result, ValueType, scalar};
 use gateway_manifest::{HttpSink, Service};
-use reqwest::Url;
-use reqwest::header::{
-    CONTENT_LENGTH, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING,
+use http_body_util::Full;
+use hyper::header::{
+    ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue,
+    TRANSFER_ENCODING, USER_AGENT,
 };
+use hyper::{Method, Uri};
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
 
-/// The most that the client can send.
-const LONGEST_URL: usize = 65_000;
-
-pub struct Request {
-    pub url: Url,
-    pub headers: HeaderMap,
-    pub body: Bytes,
-}
+pub type Request = hyper::Request<Full<Bytes>>;
 
 /// The URL as far as it is the same for every message, which must cover the host.
 pub fn base_url(url: &Template) -> anyhow::Result<Url> {
@@ -40,8 +39,8 @@ pub fn base_url(url: &Template) -> anyhow::Result<Url> {
 
 pub struct RequestBuilder {
     url: Template,
-    /// The URL, if it has no tokens.
-    fixed_url: Option<Url>,
+    /// The path and query, if the URL has no tokens.
+    fixed_target: Option<Uri>,
     fixed_headers: HeaderMap,
     headers: Vec<(HeaderName, Template)>,
     envelope: Option<Envelope>,
@@ -66,9 +65,15 @@ impl RequestBuilder {
                 headers.push((name, value.clone()));
             }
         }
+        for (name, value) in default_headers(base) {
+            if !headers.iter().any(|(own, _)| *own == name) {
+                fixed_headers.entry(name).or_insert(value.try_into().context("`url` is invalid")?);
+            }
+        }
+        let fixed_target = settings.url.as_literal().map(|_| target_of(base).context("`url` is too long"));
         Ok(Self {
             url: settings.url.clone(),
-            fixed_url: settings.url.as_literal().map(|_| base.clone()),
+            fixed_target: fixed_target.transpose()?,
             fixed_headers,
             headers,
             envelope: crate::stream::envelope_of(plan),
@@ -82,11 +87,11 @@ impl RequestBuilder {
             let mut text = Vec::new();
             template.render(message, row.fields, target, &mut text).map(|()| text)
         };
-        let url = match &self.fixed_url {
-            Some(url) => url.clone(),
+        let target = match &self.fixed_target {
+            Some(target) => target.clone(),
             None => Url::parse(scalar::utf8(&render(&self.url, Target::Url)?)?)
                 .ok()
-                .filter(|url| url.as_str().len() <= LONGEST_URL)
+                .and_then(|url| target_of(&url))
                 .ok_or_else(|| Error::new("its URL would be invalid or too long"))?,
         };
         let mut headers = self.fixed_headers.clone();
@@ -110,6 +115,28 @@ impl RequestBuilder {
         if let Some(content_type) = content_type {
             headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
         }
-        Ok(Request { url, headers, body: body.into() })
+        // The client leaves out a length of 0, which some servers insist on.
+        headers.insert(CONTENT_LENGTH, body.len().into());
+        let mut request = Request::new(body.into());
+        (*request.method_mut(), *request.uri_mut(), *request.headers_mut()) = (Method::POST, target, headers);
+        Ok(request)
     }
+}
+
+fn target_of(url: &Url) -> Option<Uri> {
+    url[Position::BeforePath..Position::AfterQuery].parse().ok()
+}
+
+fn default_headers(url: &Url) -> Vec<(HeaderName, String)> {
+    let mut headers = vec![
+        (HOST, url[Position::BeforeHost..Position::AfterPort].to_owned()),
+        (ACCEPT, "*/*".to_owned()),
+        (USER_AGENT, concat!("gatewayc/", env!("CARGO_PKG_VERSION")).to_owned()),
+    ];
+    if !url.username().is_empty() || url.password().is_some() {
+        let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+        let login = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<_>>());
+        headers.push((AUTHORIZATION, format!("Basic {login}")));
+    }
+    headers
 }

@@ -1,45 +1,44 @@
 //! Posts one request until the server has taken it or refused it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use gateway_codec::{Error, Result};
 use gateway_manifest::Tls;
-use reqwest::header::{CONTENT_LENGTH, RETRY_AFTER};
-use reqwest::{Client, Response, StatusCode, Url, redirect};
+use hyper::StatusCode;
+use hyper::header::RETRY_AFTER;
+use hyper::http::response::Parts;
+use url::Url;
 
+use super::connection::{Connection, Dialler};
 use super::request::Request;
 use crate::backoff::Backoff;
 use crate::http::tls;
 use crate::spine::Service;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-const TIMEOUT: Duration = Duration::from_secs(30);
-/// Time that a large body gets besides.
-const SLOWEST_BYTES_A_SECOND: u64 = 100_000;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
-/// An answer is read only so that its connection can be used again.
-const LONGEST_ANSWER: usize = 64 << 10;
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Transport {
     service: Arc<Service>,
-    client: Client,
+    dialler: Dialler,
+    idle: Mutex<Vec<Connection>>,
     /// All of the URL that a log may show.
     server: String,
 }
 
 impl Transport {
     pub fn new(service: &Arc<Service>, base: &Url, tls: &Tls) -> anyhow::Result<Self> {
-        let client = tls::client(tls, base.scheme() == "https")?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .redirect(redirect::Policy::none())
-            .user_agent(concat!("gatewayc/", env!("CARGO_PKG_VERSION")))
-            .no_proxy()
-            .build()
-            .context("cannot make the HTTP client")?;
-        Ok(Self { service: service.clone(), client, server: base.origin().ascii_serialization() })
+        let tls = if base.scheme() == "https" {
+            let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
+            Some((tls::connector(tls)?, host.try_into().context("`url` has an invalid host")?))
+        } else {
+            ensure!(*tls == Tls::default(), "`tls` is set, but `url` does not start with https://");
+            None
+        };
+        let server = base.origin().ascii_serialization();
+        let dialler = Dialler { origin: server.parse().context("`url` has an invalid host")?, tls };
+        Ok(Self { service: service.clone(), dialler, idle: Mutex::default(), server })
     }
 
     /// Rides out whatever is not the row's own fault.
@@ -52,34 +51,47 @@ impl Transport {
     async fn retry(&self, request: &Request) -> Result<()> {
         let mut backoff = Backoff::default();
         loop {
-            let (cause, pause) = match self.post(request).await {
-                Ok((status, _)) if status.is_success() => return Ok(()),
-                Ok((status, _)) if blames_the_message(status) => {
+            let answer = self.post(request).await;
+            let cause = match answer.as_ref().map(|head| head.status) {
+                Ok(status) if status.is_success() => return Ok(()),
+                Ok(status) if blames_the_message(status) => {
                     return Err(Error::new(format!("the server answered {status}")));
                 }
-                Ok((status, pause)) if status.is_redirection() => {
-                    (format!("the server answered {status}, and redirects are not followed"), pause)
+                Ok(status) if status.is_redirection() => {
+                    format!("the server answered {status}, and redirects are not followed")
                 }
-                Ok((status, pause)) => (format!("the server answered {status}"), pause),
-                Err(error) => (format!("{:#}", anyhow::Error::new(error.without_url())), None),
+                Ok(status) => format!("the server answered {status}"),
+                Err(error) => format!("{error:#}"),
             };
+            let pause =
+                answer.ok().and_then(|head| retry_after(head.headers.get(RETRY_AFTER)?.to_str().ok()?));
             tracing::error!(service = self.service.name(), server = self.server, "holding messages: {cause}");
             self.service.counters.retries.add(1);
             tokio::join!(backoff.wait(), tokio::time::sleep(pause.unwrap_or_default()));
         }
     }
 
-    async fn post(&self, request: &Request) -> reqwest::Result<(StatusCode, Option<Duration>)> {
-        let Request { url, headers, body } = request;
-        let post = (self.client.post(url.clone()).headers(headers.clone()))
-            // The client leaves out a length of 0, which some servers insist on.
-            .header(CONTENT_LENGTH, body.len())
-            .timeout(TIMEOUT + Duration::from_secs(body.len() as u64 / SLOWEST_BYTES_A_SECOND));
-        let response = post.body(body.clone()).send().await?;
-        let pause = response.headers().get(RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
-        let status = response.status();
-        let _ = tokio::time::timeout(ANSWER_TIMEOUT, discard(response)).await;
-        Ok((status, pause))
+    async fn post(&self, request: &Request) -> anyhow::Result<Parts> {
+        let idle = self.idle().pop().filter(Connection::is_usable);
+        if let Some(connection) = idle {
+            match self.post_on(connection, request).await {
+                // A server may close an idle connection at any time, which is no outage.
+                Err(error) if error.is::<hyper::Error>() => {}
+                outcome => return outcome,
+            }
+        }
+        // Boxed, so that the usual request does not carry a handshake's state around.
+        self.post_on(Box::pin(self.dialler.connect()).await?, request).await
+    }
+
+    async fn post_on(&self, mut connection: Connection, request: &Request) -> anyhow::Result<Parts> {
+        let head = connection.post(request.clone()).await?;
+        self.idle().extend(Some(connection).filter(Connection::is_usable));
+        Ok(head)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -91,15 +103,6 @@ fn blames_the_message(status: StatusCode) -> bool {
 fn retry_after(text: &str) -> Option<Duration> {
     let until_date = || httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok();
     text.parse().map(Duration::from_secs).ok().or_else(until_date).map(|pause| pause.min(LONGEST_RETRY_AFTER))
-}
-
-async fn discard(mut response: Response) {
-    let mut length = 0;
-    while length <= LONGEST_ANSWER
-        && let Ok(Some(chunk)) = response.chunk().await
-    {
-        length += chunk.len();
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The HTTP sink.
 
+use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
 use gateway_dev::tls::Certificates;
@@ -117,4 +118,28 @@ async fn the_sink_presents_its_certificate() {
     let sender = with_tls(Launch::new(&["httpPostMutual"]), &tls.client, &tls.ca_pem);
     run(sender, &url_of(&receiver).await, &ids(3)).await;
     assert_eq!(receiver.output(), ids(3));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_login_in_the_url_is_basic_authentication() {
+    let server = Recorder::start(&[], None).await;
+    run(Launch::new(&["httpPostTyped"]), &server.url.replace("//", "//me:p%40ss@"), "note\n").await;
+    let headers = &server.seen()[0].headers;
+    assert_eq!(headers["authorization"], "Basic bWU6cEBzcw==");
+    assert_eq!(Some(headers["host"].to_str().unwrap()), server.url.strip_prefix("http://"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_closes_each_connection_is_no_outage() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let server = std::thread::spawn(move || {
+        for mut stream in listener.incoming().take(20).map(Result::unwrap) {
+            BufReader::new(&stream).skip_until(b'}').unwrap();
+            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok").unwrap();
+        }
+    });
+    let log = run(Launch::new(&["httpPost"]), &url, &ids(20)).await.log();
+    server.join().unwrap();
+    assert!(log.contains("delivered=20") && !log.contains("holding"), "{log}");
 }
