@@ -1,52 +1,70 @@
 //! Writes the Cargo project of a plan, with just the features that the plan needs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use gateway_compiler::{Dependency, Plan};
 use quote::quote;
 use toml::Table;
 
+use crate::lock;
 use crate::sources::{self, write_if_changed};
 
+pub const PACKAGE: &str = "compiled-gateway";
 const CONVERTERS: &str = "converters.rs";
 
-/// Writes the project to `folder/project`, beside the runtime that it depends on.
-pub fn write(plan: &Plan, folder: &Path) -> Result<PathBuf> {
-    let project = folder.join("project");
-    sources::unpack(&folder.join("runtime"))?;
-    write_if_changed(&project.join("Cargo.toml"), manifest(plan)?.as_bytes())?;
-    // Cargo keeps these versions, and drops the packages that this project does not use.
-    write_if_changed(&project.join("Cargo.lock"), sources::file("Cargo.lock")?)?;
-    write_if_changed(&project.join("src/main.rs"), main_file(plan)?.as_bytes())?;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Production,
+    Dev,
+    Test,
+}
+
+impl Purpose {
+    pub fn features(self, plan: &Plan) -> Vec<&'static str> {
+        match self {
+            Self::Production => plan.features(),
+            Self::Dev => [plan.features(), vec!["dev"]].concat(),
+            Self::Test => Vec::new(),
+        }
+    }
+}
+
+pub fn write(plan: &Plan, purpose: Purpose, project: &Path) -> Result<()> {
+    // Cargo names what lies inside the project by relative paths, which are the same on every machine.
+    sources::unpack(&project.join("runtime"))?;
+    write_if_changed(&project.join("Cargo.toml"), manifest(plan, purpose)?.as_bytes())?;
+    lock::seed(plan, project)?;
+    write_if_changed(&project.join("src/main.rs"), main_file(plan, purpose)?.as_bytes())?;
     if let Some((_, text)) = plan.converters() {
         write_if_changed(&project.join("src").join(CONVERTERS), text.as_bytes())?;
     }
-    Ok(project)
+    Ok(())
 }
 
-fn manifest(plan: &Plan) -> Result<String> {
+fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
     let ours = sources::workspace_manifest()?;
     let package = &ours["workspace"]["package"];
     let (edition, rust_version) = (package["edition"].clone(), package["rust-version"].clone());
     let allocator = ours["workspace"]["dependencies"]["mimalloc"].clone();
-    let (features, profiles) = (plan.features(), ours["profile"].clone());
+    let (features, profiles) = (purpose.features(plan), ours["profile"].clone());
     let mut manifest = toml::toml! {
         profile = profiles
 
         [package]
-        name = "compiled-gateway"
+        name = PACKAGE
         edition = edition
         rust-version = rust_version
 
         [dependencies]
-        gateway-runtime = { path = "../runtime/gateway-runtime", features = features }
+        gateway-runtime = { path = "runtime/gateway-runtime", features = features }
         mimalloc = allocator
 
         [profile.release.package.compiled-gateway]
         strip = true
 
         [workspace]
+        exclude = ["runtime"]
     };
     if let (Some(own), Some(all)) = (plan.dependencies(), manifest["dependencies"].as_table_mut()) {
         all.extend(
@@ -73,14 +91,18 @@ fn dependency_table(dependency: &Dependency) -> Table {
     table
 }
 
-fn main_file(plan: &Plan) -> Result<String> {
-    let (deployment, main) = (plan.generate(CONVERTERS), gateway_compiler::main_function());
+pub fn main_file(plan: &Plan, purpose: Purpose) -> Result<String> {
+    let program = match purpose {
+        Purpose::Test => plan.generate_rehearsal(CONVERTERS),
+        _ => [gateway_compiler::main_function(), plan.generate(CONVERTERS, purpose == Purpose::Dev)]
+            .into_iter()
+            .collect(),
+    };
     let file = syn::parse2(quote! {
         #[global_allocator]
         static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-        #main
-        #deployment
+        #program
     })?;
     Ok(prettyplease::unparse(&file))
 }

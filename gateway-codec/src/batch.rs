@@ -79,6 +79,11 @@ impl Batch {
         self.entries.is_empty()
     }
 
+    /// Of the keys, headers and values.
+    pub fn payload_bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The memory in use, bookkeeping included, so that empty messages count too.
     pub fn size_in_bytes(&self) -> usize {
         self.topics.len() + self.bytes.len() + self.entries.len() * size_of::<Entry>()

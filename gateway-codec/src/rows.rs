@@ -6,7 +6,6 @@ use crate::ValueType;
 use crate::batch::append;
 use crate::chain::Fault;
 
-/// A message that is neither among the rows nor the failures was filtered out.
 #[derive(Debug, Default)]
 pub struct Rows {
     /// Each row's value, then the one being written.
@@ -20,6 +19,7 @@ pub struct Rows {
     elements: Vec<StoredElement>,
     rows: Vec<StoredRow>,
     failures: Vec<Failure>,
+    left_out: usize,
     origin: Origin,
 }
 
@@ -97,7 +97,7 @@ pub struct Failure {
 /// How much a `Rows` held, and what it was working on.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mark {
-    lengths: [usize; 6],
+    lengths: [usize; 7],
     origin: Origin,
 }
 
@@ -158,6 +158,11 @@ impl Rows {
         self.rows.push(StoredRow { origin: self.origin, value, is_null, value_type, fields });
     }
 
+    /// A converter has filtered out the current message or element.
+    pub fn leave_out(&mut self) {
+        self.left_out += 1;
+    }
+
     /// Drops what is pending, and records the failure of the current message or element.
     #[cold]
     pub fn fail(&mut self, fault: Fault) {
@@ -168,14 +173,22 @@ impl Rows {
 
     pub(crate) fn mark(&self) -> Mark {
         let Self { committed, extras, committed_fields, elements, rows, failures, .. } = self;
-        let lengths =
-            [*committed, extras.len(), *committed_fields, elements.len(), rows.len(), failures.len()];
+        let lengths = [
+            *committed,
+            extras.len(),
+            *committed_fields,
+            elements.len(),
+            rows.len(),
+            failures.len(),
+            self.left_out,
+        ];
         Mark { lengths, origin: self.origin }
     }
 
     /// Forgets all that has come since `mark`.
     pub(crate) fn rewind(&mut self, mark: Mark) {
-        let [values, extras, fields, elements, rows, failures] = mark.lengths;
+        let [values, extras, fields, elements, rows, failures, left_out] = mark.lengths;
+        self.left_out = left_out;
         (self.committed, self.committed_fields, self.origin) = (values, fields, mark.origin);
         self.values.truncate(values);
         self.extras.truncate(extras);
@@ -186,7 +199,7 @@ impl Rows {
     }
 
     pub fn clear(&mut self) {
-        self.rewind(Mark { lengths: [0; 6], origin: Origin::default() });
+        self.rewind(Mark { lengths: [0; 7], origin: Origin::default() });
     }
 }
 
@@ -215,6 +228,15 @@ impl Rows {
 
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
+    }
+
+    pub fn left_out(&self) -> usize {
+        self.left_out
+    }
+
+    #[inline]
+    pub fn value_bytes(&self, index: usize) -> usize {
+        self.rows[index].value.len()
     }
 
     pub fn failures(&self) -> &[Failure] {

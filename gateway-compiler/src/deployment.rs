@@ -6,7 +6,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::{Content, Entry, Node, parse_json, parse_yaml, repeated_key};
 use crate::files::{Files, has_extension, list_folder};
 
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+pub const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// The folder that holds the deployment's schemas, samples and converters.
 pub fn folder_of(path: &Path) -> PathBuf {
@@ -39,7 +39,7 @@ pub fn read(path: &Path, files: &mut Files, diagnostics: &mut Diagnostics) -> Op
             }
         }
     }
-    Some(Node { span, content: Content::Map(merged) })
+    Some(Node::new(span, Content::Map(merged)))
 }
 
 fn pipeline_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostic> {
@@ -54,7 +54,7 @@ fn pipeline_files(path: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostic
     Ok(paths)
 }
 
-fn parse(path: &Path, files: &mut Files) -> Result<Vec<Node>, Diagnostic> {
+pub fn parse(path: &Path, files: &mut Files) -> Result<Vec<Node>, Diagnostic> {
     let file = files.load(path)?;
     let text = &files.get(file).text;
     if has_extension(path, &["json"]) {

@@ -65,6 +65,14 @@ pub struct File {
     pub text: String,
 }
 
+impl File {
+    /// Both count from 1.
+    pub fn line_and_column(&self, byte: usize) -> (usize, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(byte)];
+        (before.split('\n').count(), before.chars().rev().take_while(|it| *it != '\n').count() + 1)
+    }
+}
+
 #[derive(Debug)]
 pub struct Files {
     /// Messages show paths relative to this folder.

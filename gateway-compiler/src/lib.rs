@@ -2,16 +2,19 @@
 //!
 //! The `gateway!` macro and `gatewayc` are both thin shells around [`compile`].
 
+mod cases;
 mod check;
 mod converter;
 mod custom;
 mod deployment;
 mod diagnostics;
 mod document;
+mod explain;
 mod files;
 mod generate;
 mod kafka;
 mod lower;
+mod outline;
 mod plan;
 mod shape;
 mod syntax;
@@ -19,8 +22,10 @@ mod types;
 
 use std::path::Path;
 
-pub use diagnostics::{Severity, Style};
+pub use cases::{Case, Expected};
+pub use diagnostics::{Place, Report, Severity, Style};
 pub use generate::main_function;
+pub use outline::json_schema;
 pub use plan::{Dependency, Plan};
 
 use diagnostics::Diagnostic;
@@ -49,9 +54,8 @@ pub fn compile(path: &Path, base: &Path) -> Compilation {
 
 impl Compilation {
     /// Each error and warning, drawn as rustc would.
-    pub fn messages(&self, style: Style) -> Vec<(Severity, String)> {
-        let texts = Diagnostic::render_all(&self.diagnostics, &self.files, style);
-        self.diagnostics.iter().map(|diagnostic| diagnostic.severity).zip(texts).collect()
+    pub fn reports(&self, style: Style) -> Vec<Report> {
+        Diagnostic::render_all(&self.diagnostics, &self.files, style)
     }
 
     /// Every file that was read.

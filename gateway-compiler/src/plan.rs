@@ -56,6 +56,7 @@ pub struct DraftService {
     /// The paths of the sink's `${value…}` tokens, by slot.
     pub fields: Vec<Spanned<Vec<String>>>,
     pub on_error: OnError,
+    pub starts_paused: bool,
     pub limits: Limits,
 }
 
@@ -109,7 +110,7 @@ pub struct Plan {
     /// One for each service.
     pub(crate) chains: Vec<Chain>,
     pub(crate) custom: Option<CustomCode>,
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 #[derive(Debug)]

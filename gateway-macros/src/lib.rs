@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::{fs, io};
 
-use gateway_compiler::{Plan, Severity, Style};
+use gateway_compiler::{Plan, Report, Severity, Style};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::LitStr;
@@ -33,7 +33,7 @@ fn expand(input: TokenStream) -> TokenStream {
     let base = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let compilation = gateway_compiler::compile(&path, &base);
     let mut errors = TokenStream::new();
-    for (severity, text) in compilation.messages(Style::Plain) {
+    for Report { severity, rendered: text, .. } in compilation.reports(Style::Plain) {
         match severity {
             // rustc adds the first word itself.
             Severity::Error => {
@@ -48,7 +48,7 @@ fn expand(input: TokenStream) -> TokenStream {
     // Cargo does not see what a macro reads. An unnamed constant never reaches the binary.
     let files = compilation.files().map(|file| file.display().to_string());
     let code = match includable_converters(plan) {
-        Ok(converters) => plan.generate(&converters.display().to_string()),
+        Ok(converters) => plan.generate(&converters.display().to_string(), true),
         Err(error) => {
             return beside_stub(
                 syn::Error::new(span, format!("cannot copy `converters.rs`: {error}")).to_compile_error(),
@@ -99,6 +99,6 @@ fn beside_stub(errors: TokenStream) -> TokenStream {
     quote! {
         #errors
         pub static DEPLOYMENT: ::gateway_runtime::Deployment =
-            ::gateway_runtime::Deployment { manifest: "", chains: &[], samples: None };
+            ::gateway_runtime::Deployment { version: "", manifest: "", chains: &[], samples: None };
     }
 }

@@ -8,6 +8,8 @@ mod http;
 pub mod java_properties;
 mod kafka;
 mod kafka_connection;
+pub mod rehearsal;
+mod route;
 mod setting;
 mod stream;
 
@@ -19,7 +21,7 @@ pub use diffusion::{DiffusionConnection, DiffusionSink, DiffusionSource, UpdateM
 pub use http::{HttpSink, HttpSource, Tls};
 pub use kafka::{KafkaSink, KafkaSource, StartFrom};
 pub use kafka_connection::{KafkaConnection, Registry};
-pub use setting::{Setting, Unset, resolve};
+pub use setting::{Setting, Unset, lookups, resolve};
 pub use stream::{FileSink, FileSource, Framing, XmlKey};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,6 +59,7 @@ pub struct Service {
     /// Whether the sink delivers each value inside a JSON object, with its key, headers and position.
     pub envelope: bool,
     pub on_error: OnError,
+    pub starts_paused: bool,
     pub limits: Limits,
 }
 

@@ -45,17 +45,14 @@ impl fmt::Display for Unset {
 impl std::error::Error for Unset {}
 
 impl Manifest {
-    /// The variables and files that the binary asks for.
-    pub fn lookups(&self) -> BTreeSet<Lookup> {
-        match self.resolve(|_| Err(String::new())) {
-            Ok(_) => BTreeSet::new(),
-            Err(Unset(unset)) => unset.into_keys().collect(),
-        }
-    }
-
     pub fn resolve(&self, read: impl FnMut(&Lookup) -> Result<String, String>) -> Result<Self, Unset> {
         resolve(self, read)
     }
+}
+
+/// The variables and files that any part of a manifest asks for.
+pub fn lookups<T: Serialize + DeserializeOwned>(part: &T) -> BTreeSet<Lookup> {
+    resolve(part, |_| Err(String::new())).err().into_iter().flat_map(|unset| unset.0.into_keys()).collect()
 }
 
 /// Replaces each look-up in any part of a manifest by what `read` gives. That text is never parsed again.

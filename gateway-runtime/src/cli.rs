@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::ensure;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use gateway_codec::ValueType;
 use gateway_manifest::Source;
 use tracing::level_filters::LevelFilter;
@@ -14,7 +14,7 @@ use crate::connectors::Connectors;
 use crate::settings::{self, Options};
 use crate::spine::STACK_BYTES;
 use crate::supervisor::{Signals, Supervisor};
-use crate::{Deployment, logging};
+use crate::{Deployment, describe, logging, monitor, offline, pause, stream};
 
 /// The same as for a mistake on the command line: starting again will not help.
 const COULD_NOT_START: u8 = 2;
@@ -30,10 +30,19 @@ struct Arguments {
     /// off, error, warn, info or debug [default: info]
     #[arg(long, env = "GATEWAY_LOG", value_name = "LEVEL", global = true)]
     log: Option<LevelFilter>,
+    /// How logs are written
+    #[arg(long, env = "GATEWAY_LOG_FORMAT", default_value = "text", ignore_case = true, global = true)]
+    log_format: Format,
     #[command(flatten)]
     options: Options,
     #[command(subcommand)]
     command: Option<Command>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 #[derive(clap::Subcommand)]
@@ -45,21 +54,40 @@ enum Command {
         #[arg(long = "type", value_name = "TYPE", value_parser = |name: &str| ValueType::from_name(name).ok_or("not a type"))]
         value_type: Option<ValueType>,
     },
+    /// Show what was compiled in, and which settings it needs
+    Describe {
+        #[arg(long, default_value = "text")]
+        format: Format,
+    },
+    /// Make a service of the gateway that has this data folder take no more messages
+    Pause { service: String },
+    /// Let a paused service go on
+    Resume { service: String },
     /// Run on embedded servers, fed from samples/, and show what arrives at each sink
     #[cfg(feature = "dev")]
     Dev {
         /// Keep running after the samples, and print the servers' addresses
         #[arg(long)]
         keep: bool,
+        /// End when standard input does, so as not to outlive `gatewayc dev`
+        #[arg(long, hide = true)]
+        tethered: bool,
     },
 }
 
 pub fn main(deployment: Deployment) -> ExitCode {
-    match execute(deployment, Arguments::parse()) {
+    let matches = Arguments::command().name("gateway").version(deployment.version).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let is_json = arguments.log_format == Format::Json;
+    match execute(deployment, arguments) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            if is_json && tracing::enabled!(tracing::Level::ERROR) {
+                tracing::error!("{error:#}");
+            } else {
+                let _ = writeln!(io::stderr(), "error: {error:#}");
+            }
             ExitCode::from(COULD_NOT_START)
         }
     }
@@ -67,29 +95,51 @@ pub fn main(deployment: Deployment) -> ExitCode {
 
 /// Whether all went well, or why nothing could start.
 fn execute(deployment: Deployment, arguments: Arguments) -> anyhow::Result<bool> {
-    let Arguments { services, log, options, command } = arguments;
-    logging::init(log.unwrap_or(match command {
-        None => LevelFilter::INFO,
+    let Arguments { services, log, log_format, options, command } = arguments;
+    let usual_level = match command {
         Some(Command::Convert { .. }) => LevelFilter::OFF,
         #[cfg(feature = "dev")]
         Some(Command::Dev { .. }) => LevelFilter::ERROR,
-    }));
+        _ => LevelFilter::INFO,
+    };
+    logging::init(log.unwrap_or(usual_level), log_format == Format::Json);
     let runtime =
         tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
     // A task has a worker's deep stack, which the main thread lacks.
     let task = runtime.spawn(async move {
         match command {
             Some(Command::Convert { service, value_type }) => {
-                crate::convert::run(deployment, service, value_type)
+                offline::convert::run(deployment, &service, value_type)
             }
+            Some(Command::Describe { format }) => {
+                let render = if format == Format::Json { describe::as_json } else { describe::as_text };
+                let text = render(&settings::select(deployment, &services)?.0, deployment.version);
+                Ok(stream::print(text.as_bytes()).is_ok())
+            }
+            Some(Command::Pause { service }) => set_paused(deployment, &service, &options, true),
+            Some(Command::Resume { service }) => set_paused(deployment, &service, &options, false),
             None => run(deployment, &services, &options).await,
             #[cfg(feature = "dev")]
-            Some(Command::Dev { keep }) => crate::dev::run(deployment, &services, options, keep).await,
+            Some(Command::Dev { keep, tethered }) => {
+                crate::dev::run(deployment, &services, options, keep, tethered).await
+            }
         }
     });
     let outcome = runtime.block_on(task);
     runtime.shutdown_timeout(FAREWELL);
     outcome.unwrap_or(Ok(false))
+}
+
+fn set_paused(
+    deployment: Deployment,
+    name: &str,
+    options: &Options,
+    is_paused: bool,
+) -> anyhow::Result<bool> {
+    pause::ask(&options.data_dir, &settings::select_one(deployment, name)?.0, is_paused)?;
+    let state = if is_paused { "paused" } else { "active" };
+    let _ = writeln!(io::stderr(), "{name:?} will be {state} within a second, and after a restart");
+    Ok(true)
 }
 
 async fn run(deployment: Deployment, names: &[String], options: &Options) -> anyhow::Result<bool> {
@@ -104,9 +154,13 @@ async fn run(deployment: Deployment, names: &[String], options: &Options) -> any
     let mut connectors = Connectors::new(options, plans.len());
     // No service reads a message until all are known to be able to start.
     let wired = plans.into_iter().zip(chains).map(|(plan, chain)| connectors.wire(plan, chain));
-    for service in wired.collect::<anyhow::Result<Vec<_>>>()? {
-        supervisor.start(service);
+    let wired = wired.collect::<anyhow::Result<Vec<_>>>()?;
+    wired.iter().try_for_each(|wired| pause::follow(&options.data_dir, &wired.service))?;
+    if let Some(address) = &options.monitor {
+        let services = wired.iter().map(|wired| wired.service.clone()).collect();
+        tokio::spawn(monitor::serve(monitor::listen(address).await?, services));
     }
+    wired.into_iter().for_each(|wired| supervisor.start(wired));
     let all_is_well = supervisor.finish(signals).await;
     let _ = tokio::time::timeout(FAREWELL, connectors.close()).await;
     Ok(all_is_well)

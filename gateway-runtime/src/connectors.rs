@@ -51,7 +51,9 @@ impl Connectors {
 
     pub fn wire(&mut self, plan: manifest::Service, new_chain: NewChain) -> anyhow::Result<Wired> {
         let dead_letters = DeadLetterFile::create(&self.options.data_dir, &plan.name)?;
-        let service = Arc::new(Service::new(plan, new_chain, dead_letters));
+        let mut service = Service::new(plan, new_chain, dead_letters);
+        service.is_monitored = self.options.monitor.is_some();
+        let service = Arc::new(service);
         let named = || format!("service {:?}", service.name());
         let plan = &service.plan;
         let (has_paths, queue_bytes) = match plan.source {

@@ -3,8 +3,8 @@
 mod backoff;
 mod cli;
 mod connectors;
-mod convert;
 pub mod dead_letter;
+mod describe;
 #[cfg(feature = "dev")]
 mod dev;
 #[cfg(feature = "diffusion")]
@@ -14,7 +14,11 @@ mod file;
 mod http;
 #[cfg(feature = "kafka")]
 mod kafka;
+mod kafka_record;
 mod logging;
+mod monitor;
+mod offline;
+mod pause;
 mod settings;
 pub mod spine;
 mod stream;
@@ -25,6 +29,8 @@ mod testing;
 use std::process::ExitCode;
 
 pub use gateway_codec as codec;
+#[doc(hidden)]
+pub use offline::rehearse::{Encoder, rehearse};
 
 use codec::Limits;
 use codec::chain::Chain;
@@ -32,6 +38,8 @@ use codec::chain::Chain;
 /// What the `gateway!` macro makes of a deployment.
 #[derive(Clone, Copy)]
 pub struct Deployment {
+    /// What `--version` says.
+    pub version: &'static str,
     /// A `gateway_manifest::Manifest`, as JSON.
     pub manifest: &'static str,
     /// One constructor for each service, in the manifest's order.

@@ -1,10 +1,10 @@
 //! Logs on standard error, with repeats left out.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::io::{self, IsTerminal};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use std::{env, fmt};
 
 use tracing::callsite::Identifier;
 use tracing::field::{Field, Visit};
@@ -18,16 +18,20 @@ use tracing_subscriber::registry::LookupSpan;
 const BURST: u64 = 5;
 const PERIOD: Duration = Duration::from_secs(30);
 
-pub fn init(level: LevelFilter) {
-    let format = tracing_subscriber::fmt::format().with_target(false);
-    // A program that calls `main` may have a subscriber of its own, which then stays.
-    let _ = tracing_subscriber::fmt()
+pub fn init(level: LevelFilter, is_json: bool) {
+    let (format, recent) = (tracing_subscriber::fmt::format().with_target(false), Mutex::default());
+    let logger = tracing_subscriber::fmt()
         .with_max_level(level)
         .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .log_internal_errors(false)
-        .event_format(RateLimited { format, recent: Mutex::default() })
-        .try_init();
+        .with_ansi(!is_json && io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none())
+        .log_internal_errors(false);
+    // A program that calls `main` may have a subscriber of its own, which then stays.
+    let _ = match is_json {
+        true => logger
+            .event_format(RateLimited { format: format.json().flatten_event(true), is_json, recent })
+            .try_init(),
+        false => logger.event_format(RateLimited { format, is_json, recent }).try_init(),
+    };
     // A panic's text may quote a payload.
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(at = panic.location().map(tracing::field::display), "a thread panicked");
@@ -36,6 +40,7 @@ pub fn init(level: LevelFilter) {
 
 struct RateLimited<F> {
     format: F,
+    is_json: bool,
     recent: Mutex<HashMap<(Identifier, String), Period>>,
 }
 
@@ -81,11 +86,15 @@ where
             return Ok(());
         };
         drop(recent);
-        self.format.format_event(context, out.by_ref(), event)?;
-        if left_out > 0 {
-            writeln!(out, "    ({left_out} earlier lines of this kind were left out)")?;
+        if left_out == 0 {
+            return self.format.format_event(context, out, event);
         }
-        Ok(())
+        let mut line = String::new();
+        self.format.format_event(context, Writer::new(&mut line), event)?;
+        match line.trim_end().strip_suffix('}').filter(|_| self.is_json) {
+            Some(members) => writeln!(out, "{members},\"left_out\":{left_out}}}"),
+            None => writeln!(out, "{} left_out={left_out}", line.trim_end()),
+        }
     }
 }
 

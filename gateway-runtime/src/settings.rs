@@ -1,5 +1,6 @@
 //! What a binary learns at start-up: its options, and the look-ups in its pipelines.
 
+use std::collections::BTreeMap;
 use std::env::{self, VarError};
 use std::fs;
 use std::num::NonZeroUsize;
@@ -15,17 +16,32 @@ use crate::{Deployment, NewChain};
 #[derive(Debug, Clone, clap::Args)]
 pub struct Options {
     /// The folder for dead letters, and for how far files have been read
-    #[arg(long, env = "GATEWAY_DATA_DIR", default_value = "gateway-data", value_name = "PATH")]
+    #[arg(
+        long,
+        global = true,
+        env = "GATEWAY_DATA_DIR",
+        default_value = "gateway-data",
+        value_name = "PATH"
+    )]
     pub data_dir: PathBuf,
     /// How long sinks may take to confirm what is in flight, once a service is ending
-    #[arg(long, env = "GATEWAY_DRAIN_SECONDS", default_value_t = 5, value_name = "SECONDS")]
+    #[arg(long, global = true, env = "GATEWAY_DRAIN_SECONDS", default_value_t = 5, value_name = "SECONDS")]
     pub drain_seconds: u32,
     /// The most that a Diffusion source holds for a slow or absent sink
-    #[arg(long, env = "GATEWAY_QUEUE_BYTES", default_value = "268435456", value_name = "BYTES")]
+    #[arg(
+        long,
+        global = true,
+        env = "GATEWAY_QUEUE_BYTES",
+        default_value = "268435456",
+        value_name = "BYTES"
+    )]
     pub queue_bytes: NonZeroUsize,
     /// Lanes for each service that can use several [default: the cores, shared among the services]
-    #[arg(long, env = "GATEWAY_LANES", value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, global = true, env = "GATEWAY_LANES", value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub lanes: Option<u16>,
+    /// Serve /healthz, /readyz and /metrics: a port on loopback, or an IP address and a port
+    #[arg(long, global = true, env = "GATEWAY_MONITOR", value_name = "ADDRESS")]
+    pub monitor: Option<String>,
 }
 
 /// What a service's files in the data folder are named, whatever its own name holds.
@@ -53,6 +69,22 @@ pub fn select(deployment: Deployment, names: &[String]) -> anyhow::Result<(Manif
     let (services, chains) =
         all.filter(|(service, _)| names.is_empty() || names.contains(&service.name)).unzip();
     Ok((Manifest { id, services }, chains))
+}
+
+pub fn select_one(
+    deployment: Deployment,
+    name: &str,
+) -> anyhow::Result<(gateway_manifest::Service, NewChain)> {
+    let (mut manifest, chains) = select(deployment, &[name.to_owned()])?;
+    Ok((manifest.services.swap_remove(0), chains[0]))
+}
+
+/// A look-up's text where nothing is read: what `env` gives, or else its name.
+pub fn stand_in(lookup: &Lookup, env: &BTreeMap<String, String>) -> String {
+    match lookup {
+        Lookup::Env(name) => env.get(name).unwrap_or(name).clone(),
+        Lookup::File(_) => "FILE".to_owned(),
+    }
 }
 
 /// A look-up's text, or why it has none.

@@ -53,7 +53,7 @@ impl Supervisor {
             }
         }
         self.services.iter().all(|service| {
-            !service.has_failed()
+            service.failure().is_none()
                 && service.counters.undelivered.get() == 0
                 && service.counters.lost.get() == 0
         })
@@ -89,11 +89,11 @@ async fn watch(service: Arc<Service>, lanes: Lanes, drain: Duration) {
     tokio::select! {
         () = lanes.finished() => {}
         () = deadline => {
-            let counters = &service.counters;
-            counters.lost.add(counters.received.get().saturating_sub(counters.finished.get()) as usize);
+            service.counters.lost.add(service.counters.pending() as usize);
             service.fail("it ran out of time to save what was not delivered");
         }
     }
+    service.advance(Phase::Ended);
     summarise(&service);
 }
 

@@ -24,6 +24,7 @@ pub fn plan() -> Service {
         sink: Sink::Stdout,
         envelope: false,
         on_error: OnError::DeadLetter,
+        starts_paused: false,
         limits: Limits::default(),
     }
 }

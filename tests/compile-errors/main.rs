@@ -26,7 +26,9 @@ fn gatewayc_check_says_the_same() {
         let path = entry.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "yaml") {
             let from_rustc = without_indent(&std::fs::read_to_string(path.with_extension("stderr")).unwrap());
-            for (_, message) in compile(&path, base).messages(Style::Plain) {
+            for message in
+                compile(&path, base).reports(Style::Plain).into_iter().map(|report| report.rendered)
+            {
                 assert!(from_rustc.contains(&without_indent(&message)), "{message}");
                 compared += 1;
             }

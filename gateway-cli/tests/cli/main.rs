@@ -1,5 +1,6 @@
 //! `gatewayc` as its users run it.
 
+mod commands;
 mod manual;
 
 use std::fs;
@@ -20,14 +21,19 @@ services:
 ";
 
 fn gatewayc(folder: &Path, arguments: &[&str]) -> Output {
+    command(folder, arguments).output().unwrap()
+}
+
+fn command(folder: &Path, arguments: &[&str]) -> Command {
     // Sharing the workspace's target folder spares building every dependency again.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-    Command::new(env!("CARGO_BIN_EXE_gatewayc"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatewayc"));
+    command
         .args(arguments)
         .current_dir(folder)
         .env("GATEWAY_CACHE_DIR", target)
-        .output()
-        .unwrap()
+        .env_remove("GITHUB_WORKSPACE");
+    command
 }
 
 fn deployment(pipeline: &str) -> tempfile::TempDir {
@@ -35,6 +41,10 @@ fn deployment(pipeline: &str) -> tempfile::TempDir {
     fs::write(folder.path().join("gateway.yaml"), pipeline).unwrap();
     fs::write(folder.path().join("order.avsc"), SCHEMA).unwrap();
     folder
+}
+
+fn printed(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
 fn said(output: &Output) -> String {
@@ -86,14 +96,17 @@ fn build_gives_a_binary_with_only_what_the_deployment_needs() {
 }
 
 #[test]
-fn every_example_builds() {
+fn every_example_builds_and_passes_its_tests() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../pipelines");
     let out = tempfile::tempdir().unwrap();
     for example in examples.read_dir().unwrap() {
-        let built = gatewayc(
-            out.path(),
-            &["build", example.unwrap().path().to_str().unwrap(), "-o", "gateway", "--debug"],
-        );
+        let example = example.unwrap().path();
+        if example.join("tests").exists() {
+            let tested = gatewayc(&example, &["test"]);
+            assert!(tested.status.success(), "{}{}", printed(&tested), said(&tested));
+        }
+        commands::assert_fits_the_editors_schema(&fs::read_to_string(example.join("gateway.yaml")).unwrap());
+        let built = gatewayc(out.path(), &["build", example.to_str().unwrap(), "--debug"]);
         assert!(built.status.success(), "{}", said(&built));
         let has_dev = Command::new(out.path().join("gateway")).arg("dev").output().unwrap().status.success();
         assert!(!has_dev, "a production binary has no embedded servers");
@@ -122,6 +135,10 @@ services: [{serviceName: s, from: {stdin: {valueType: LONG}}, payloadConverters:
     fs::write(folder.path().join("converters.rs"), rust).unwrap();
     assert!(build().status.success());
     assert_eq!(shell(folder.path(), "echo 7 | ./gateway convert s"), "7!");
+    let lock = fs::read_to_string(folder.path().join("dependencies.lock")).unwrap();
+    assert!(lock.contains("shout") && !lock.contains("tokio"), "{lock}");
+    assert!(build().status.success());
+    assert_eq!(fs::read_to_string(folder.path().join("dependencies.lock")).unwrap(), lock);
 }
 
 /// What a command prints, on both streams.

@@ -7,10 +7,11 @@ mod suggest;
 use crate::files::Span;
 
 pub use mask::looks_secret;
-pub use render::Style;
+pub use render::{Place, Report, Style};
 pub use suggest::{list, nearest};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
     Warning,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use serde::Serialize;
 
 use super::mask::{mask, star};
 use super::{Advice, Diagnostic, Severity};
@@ -12,6 +13,36 @@ use crate::files::{FileId, Files, Span};
 pub enum Style {
     Plain,
     Coloured,
+}
+
+/// `gatewayc check --format json` prints these.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub severity: Severity,
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    pub rendered: String,
+}
+
+/// Lines and columns count from 1, and the end lies after the last character.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl Place {
+    fn of(span: Span, files: &Files) -> Self {
+        let file = files.get(span.file);
+        let ((line, column), (end_line, end_column)) =
+            (file.line_and_column(span.start), file.line_and_column(span.end));
+        Self { file: file.name.clone(), line, column, end_line, end_column }
+    }
 }
 
 /// The files' texts with their secrets masked, each made when it is first shown.
@@ -32,8 +63,7 @@ impl Excerpts<'_> {
 }
 
 impl Diagnostic {
-    /// One text for each diagnostic.
-    pub(crate) fn render_all(diagnostics: &[Self], files: &Files, style: Style) -> Vec<String> {
+    pub(crate) fn render_all(diagnostics: &[Self], files: &Files, style: Style) -> Vec<Report> {
         let renderer = match style {
             Style::Plain => Renderer::plain(),
             Style::Coloured => Renderer::styled(),
@@ -47,7 +77,13 @@ impl Diagnostic {
                 }
             }
         }
-        diagnostics.iter().map(|diagnostic| renderer.render(&diagnostic.groups(&excerpts))).collect()
+        let report = |diagnostic: &Self| Report {
+            severity: diagnostic.severity,
+            message: diagnostic.title.clone(),
+            place: diagnostic.place().map(|span| Place::of(span, files)),
+            rendered: renderer.render(&diagnostic.groups(&excerpts)),
+        };
+        diagnostics.iter().map(report).collect()
     }
 
     fn groups<'a>(&'a self, excerpts: &'a Excerpts<'_>) -> Vec<Group<'a>> {

@@ -52,7 +52,7 @@ fn node(file: FileId, text: &str, raw: &RawValue) -> serde_json::Result<Node> {
         Some(b'n') => (place(raw), Content::Null),
         _ => (place(raw), Content::Scalar(raw.to_owned())),
     };
-    Ok(Node { span, content })
+    Ok(Node { span, content, is_string: raw.starts_with('"') })
 }
 
 /// An object's keys and values, repeats included.

@@ -16,6 +16,8 @@ pub struct Node {
     /// A scalar's own text; for a list or a map, the key that holds it or its first key.
     pub span: Span,
     pub content: Content,
+    /// Whether a scalar is a string in its file, where `"7"` is and `7` is not.
+    is_string: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -43,6 +45,29 @@ impl Entry {
 }
 
 impl Node {
+    pub fn new(span: Span, content: Content) -> Self {
+        Self { span, content, is_string: false }
+    }
+
+    /// Numbers keep their digits. One that JSON cannot spell, such as `007`, is a string.
+    pub fn to_json(&self) -> String {
+        let string = |text: &str| serde_json::Value::from(text).to_string();
+        let joined = |parts: Vec<String>| parts.join(",");
+        match &self.content {
+            Content::Null => "null".into(),
+            Content::Scalar(text) => Some(text.to_lowercase())
+                .filter(|literal| {
+                    !self.is_string && serde_json::from_str::<serde::de::IgnoredAny>(literal).is_ok()
+                })
+                .unwrap_or_else(|| string(text)),
+            Content::List(items) => format!("[{}]", joined(items.iter().map(Self::to_json).collect())),
+            Content::Map(entries) => {
+                let member = |entry: &Entry| format!("{}:{}", string(&entry.key), entry.value.to_json());
+                format!("{{{}}}", joined(entries.iter().map(member).collect()))
+            }
+        }
+    }
+
     /// For messages: what was found, without quoting it.
     pub fn kind(&self) -> &'static str {
         match self.content {

@@ -45,6 +45,7 @@ fn yaml_error(file: FileId, text: &str, error: &serde_yaml::Error) -> Diagnostic
 enum Outline {
     Null,
     Scalar,
+    String,
     List(Vec<Outline>),
     Map(Vec<Outline>),
 }
@@ -72,7 +73,11 @@ impl<'de> Visitor<'de> for OutlineVisitor {
         f.write_str("a value")
     }
 
-    scalars!(visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_i128(i128) visit_u128(u128) visit_f64(f64) visit_str(&str));
+    scalars!(visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_i128(i128) visit_u128(u128) visit_f64(f64));
+
+    fn visit_str<E>(self, _: &str) -> Result<Outline, E> {
+        Ok(Outline::String)
+    }
 
     fn visit_unit<E>(self) -> Result<Outline, E> {
         Ok(Outline::Null)
@@ -110,13 +115,13 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn node(self, content: Content) -> Node {
-        Node { span: self.nearby, content }
+        Node::new(self.nearby, content)
     }
 
     fn children(self) -> &'a [Outline] {
         match self.outline {
             Outline::List(children) | Outline::Map(children) => children,
-            Outline::Null | Outline::Scalar => &[],
+            Outline::Null | Outline::Scalar | Outline::String => &[],
         }
     }
 }
@@ -127,7 +132,7 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         match self.outline {
             Outline::Null => IgnoredAny::deserialize(deserializer).map(|_| self.node(Content::Null)),
-            Outline::Scalar => deserializer.deserialize_str(self),
+            Outline::Scalar | Outline::String => deserializer.deserialize_str(self),
             Outline::List(_) => deserializer.deserialize_seq(self),
             Outline::Map(_) => deserializer.deserialize_map(self),
         }
@@ -143,7 +148,11 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {
         let span = Span::of_slice(self.file, self.text, text).unwrap_or(self.nearby);
-        Ok(Node { span, content: Content::Scalar(text.to_owned()) })
+        Ok(Node {
+            span,
+            content: Content::Scalar(text.to_owned()),
+            is_string: matches!(self.outline, Outline::String),
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
@@ -158,7 +167,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let (mut entries, mut merged) = (Vec::new(), Vec::new());
         for outline in self.children() {
             let key = map.next_key_seed(Reader { outline: &Outline::Scalar, ..self })?;
-            let Some(Node { span, content: Content::Scalar(key) }) = key else { break };
+            let Some(Node { span, content: Content::Scalar(key), .. }) = key else { break };
             let value = map.next_value_seed(Reader { outline, nearby: span, ..self })?;
             match key.as_str() {
                 "<<" => collect_merged(value, &mut merged)?,
@@ -171,7 +180,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
             }
         }
         let span = entries.first().map_or(self.nearby, |entry| entry.key.span);
-        Ok(Node { span, content: Content::Map(entries) })
+        Ok(Node::new(span, Content::Map(entries)))
     }
 }
 

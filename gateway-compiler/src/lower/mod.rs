@@ -141,6 +141,7 @@ impl Context {
             sink,
             fields: templates.fields,
             on_error: service.on_error.value().copied().unwrap_or_default(),
+            starts_paused: service.state.value() == Some(&syntax::State::Paused),
             limits: self.limits(&service.limits, limits),
         }
     }

@@ -4,6 +4,7 @@ use super::{CommaList, Map, section};
 use crate::document::Node;
 
 section! {
+    /// A Kafka connection.
     struct KafkaConnection {
         /// The same keys again, as some of the Java adapter's files nest them.
         "cluster" => cluster: KafkaCluster,
@@ -14,6 +15,7 @@ section! {
 }
 
 section! {
+    /// A Kafka cluster.
     struct KafkaCluster {
         /// The brokers, as `host:port`.
         "bootstrapServers" | "servers" | "bootstrap.servers" => bootstrap_servers: CommaList,
@@ -23,7 +25,7 @@ section! {
 }
 
 section! {
-    /// The connection parameters of X4's Kafka publisher.
+    /// X4's connection parameters.
     struct X4Connection {
         /// An `apachekafka-config.xml`.
         "configFile" => config_file: String,
@@ -33,13 +35,17 @@ section! {
         "clientId" | "ClientId" => client_id: String,
         /// The store with the authorities to trust.
         "trustStorePath" | "truststorePath" => trust_store_path: String,
+        /// That store's password.
         "trustStorePassword" | "truststorePassword" => trust_store_password: String,
         /// The store with the client's key and certificate.
         "keyStorePath" | "keystorePath" => key_store_path: String,
+        /// That store's password.
         "keyStorePassword" | "keystorePassword" => key_store_password: String,
+        /// The key's own password.
         "privateKeyPassword" => private_key_password: String,
         /// Logs in with SASL/PLAIN over TLS.
         "username" => username: String,
+        /// Give it as `${env:NAME}` or `${file:PATH}`.
         "password" => password: String,
     }
 }

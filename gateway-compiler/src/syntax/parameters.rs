@@ -1,15 +1,34 @@
 //! The parameters of the built-in converters.
 
-use super::{FromNode, List, choose, section};
+use super::{FromNode, List, section, words};
+use crate::converter::{BUILT_INS, Recipe};
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::Node;
+use crate::outline::{Case, Outline};
+
+pub fn by_name() -> impl Iterator<Item = Case> {
+    BUILT_INS.iter().filter_map(|built_in| {
+        let value = match built_in.recipe {
+            Recipe::To(_) | Recipe::Split => return None,
+            Recipe::JsonToAvro => JsonToAvro::outline(),
+            Recipe::AvroTo(_) => JsonOfAvro::outline(),
+            Recipe::AvroBytesToJson => AvroBytesToJson::outline(),
+            Recipe::CsvToJson => CsvToJson::outline(),
+            Recipe::JsonToCsv => JsonToCsv::outline(),
+            Recipe::XmlToJson => XmlToJson::outline(),
+        };
+        Some(Case { when: ("name", built_in.name), path: &["parameters"], value })
+    })
+}
 
 section! {
     struct NoParameters {}
 }
 
 section! {
+    /// JSON to Avro.
     struct JsonToAvro {
+        /// The schema to write. Required.
         "schemaFilePath" => schema_file_path: String,
         /// Skips a field that the schema lacks, where otherwise the message fails.
         "ignoreUnknownJsonFields" => ignore_unknown_fields: bool,
@@ -19,7 +38,9 @@ section! {
 }
 
 section! {
+    /// Avro bytes to JSON.
     struct AvroBytesToJson {
+        /// The schema that the bytes were written with. Required.
         "schemaFilePath" => schema_file_path: String,
     } with {
         json: JsonOfAvro,
@@ -27,10 +48,13 @@ section! {
 }
 
 section! {
-    /// How JSON holds what it has no kind for.
+    /// How JSON holds Avro.
     struct JsonOfAvro {
+        /// `WRAPPED` is `{"string": "a"}`. Default: `PLAIN`.
         "unions" => unions: Unions,
+        /// The text of `bytes` and `fixed`. Default: `CODE_POINTS`.
         "bytes" => bytes: Bytes,
+        /// Dates and times as their stored numbers, or as text. Default: `STORED`.
         "logicalTypes" => logical_types: LogicalTypes,
     }
 }
@@ -41,11 +65,10 @@ pub enum Unions {
     Wrapped,
 }
 
-impl FromNode for Unions {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("PLAIN", Self::Plain), ("WRAPPED", Self::Wrapped)], diagnostics)
-    }
-}
+words!(Unions {
+    "PLAIN" => Self::Plain,
+    "WRAPPED" => Self::Wrapped,
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bytes {
@@ -53,11 +76,10 @@ pub enum Bytes {
     Base64,
 }
 
-impl FromNode for Bytes {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("CODE_POINTS", Self::CodePoints), ("BASE64", Self::Base64)], diagnostics)
-    }
-}
+words!(Bytes {
+    "CODE_POINTS" => Self::CodePoints,
+    "BASE64" => Self::Base64,
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LogicalTypes {
@@ -65,13 +87,13 @@ pub enum LogicalTypes {
     Iso,
 }
 
-impl FromNode for LogicalTypes {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("STORED", Self::Stored), ("ISO", Self::Iso)], diagnostics)
-    }
-}
+words!(LogicalTypes {
+    "STORED" => Self::Stored,
+    "ISO" => Self::Iso,
+});
 
 section! {
+    /// CSV to JSON.
     struct CsvToJson {
         /// The columns' names, where the text has no header. An empty list gives rows as arrays.
         "headers" => headers: List<String>,
@@ -83,11 +105,13 @@ section! {
 }
 
 section! {
+    /// JSON to CSV.
     struct JsonToCsv {
         /// The columns, which are also written as the first row.
         "headers" => headers: List<String>,
         /// Skips a field that `headers` lacks, where otherwise the message fails.
         "ignoreUnknownJsonFields" => ignore_unknown_fields: bool,
+        /// One character, or `TAB`. Default: a comma.
         "delimiter" => delimiter: Delimiter,
         /// Puts `'` before text that a spreadsheet would run. By default, for files and standard output.
         "escapeFormulas" => escape_formulas: bool,
@@ -95,9 +119,11 @@ section! {
 }
 
 section! {
+    /// XML to JSON.
     struct XmlToJson {
         /// The elements that may repeat, each as its name or as its path below the root.
         "arrays" => arrays: List<String>,
+        /// What an attribute's key starts with.
         "attributePrefix" => attribute_prefix: String,
         /// The key for the text of an element that also has attributes or children.
         "textKey" => text_key: String,
@@ -116,5 +142,9 @@ impl FromNode for Delimiter {
                 .label(node.span, "")),
         };
         diagnostics.keep(delimiter)
+    }
+
+    fn outline() -> Outline {
+        Outline::Text
     }
 }

@@ -3,10 +3,12 @@
 use crate::diagnostics::{Diagnostic, Diagnostics, nearest};
 use crate::document::{Content, Entry, Node, repeated_key};
 use crate::files::{Span, Spanned};
+use crate::outline::{Keys, Outline};
 
 pub trait FromNode: Sized {
     /// `None` once the mistake has been reported.
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self>;
+    fn outline() -> Outline;
 }
 
 /// One key of a section.
@@ -90,6 +92,7 @@ pub fn expected(what: &str, node: &Node) -> Diagnostic {
 pub trait Section: Sized {
     /// For each key, its name and then its other spellings.
     fn spellings() -> Vec<&'static [&'static str]>;
+    fn keys() -> Keys;
     fn from_entries(entries: &Entries<'_>, diagnostics: &mut Diagnostics) -> Self;
 }
 
@@ -145,6 +148,10 @@ impl<T: Section> FromNode for T {
         let entries = entries_of(node, diagnostics)?;
         Some(T::from_entries(&Entries::new(entries, &T::spellings(), diagnostics), diagnostics))
     }
+
+    fn outline() -> Outline {
+        Outline::Keys(T::keys())
+    }
 }
 
 pub fn entries_of<'a>(node: &'a Node, diagnostics: &mut Diagnostics) -> Option<&'a [Entry]> {
@@ -155,21 +162,24 @@ pub fn entries_of<'a>(node: &'a Node, diagnostics: &mut Diagnostics) -> Option<&
     })
 }
 
-/// Declares a section: its keys, other keys that are accepted and mean nothing here, and other
-/// sections whose keys stand beside its own.
+/// Declares a section: its keys, other keys that are accepted and mean nothing here, other
+/// sections whose keys stand beside its own, and what one key makes of another's value.
+///
+/// The doc comments are the manual's reference, and what editors show.
 macro_rules! section {
     (
-        $(#[$doc:meta])*
+        $(#[doc = $doc:literal])*
         struct $name:ident {
-            $($(#[$field_doc:meta])* $key:literal $(| $spelling:literal)* => $field:ident: $type:ty,)*
+            $($(#[doc = $field_doc:literal])* $key:literal $(| $spelling:literal)* => $field:ident: $type:ty,)*
         }
         $(ignoring [$($ignored:literal),*])?
         $(with { $($part:ident: $section:ty,)* })?
+        $(cases $cases:path)?
     ) => {
-        $(#[$doc])*
+        $(#[doc = $doc])*
         #[derive(Debug, Clone, Default)]
         pub struct $name {
-            $($(#[$field_doc])* pub $field: $crate::syntax::Key<$type>,)*
+            $($(#[doc = $field_doc])* pub $field: $crate::syntax::Key<$type>,)*
             $($(pub $part: $section,)*)?
         }
 
@@ -177,6 +187,20 @@ macro_rules! section {
             fn spellings() -> Vec<&'static [&'static str]> {
                 let own: &[&[&str]] = &[$(&[$key $(, $spelling)*],)* $($(&[$ignored],)*)?];
                 [own.to_vec() $($(, <$section>::spellings())*)?].concat()
+            }
+
+            fn keys() -> $crate::outline::Keys {
+                $crate::outline::Keys {
+                    title: concat!($($doc),*),
+                    own: vec![$($crate::outline::KeyOutline {
+                        spellings: &[$key $(, $spelling)*],
+                        meaning: concat!($($field_doc),*),
+                        value: <$type as $crate::syntax::FromNode>::outline(),
+                    }),*],
+                    ignored: &[$($($ignored),*)?],
+                    parts: vec![$($(<$section>::keys()),*)?],
+                    cases: std::iter::empty()$(.chain($cases()))?.collect(),
+                }
             }
 
             fn from_entries(

@@ -8,10 +8,35 @@ use super::section::{FromNode, entries_of, expected};
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::{Content, Node};
 use crate::files::Spanned;
+use crate::outline::Outline;
+
+/// Reads a type from one of a few words, in any case.
+macro_rules! words {
+    ($type:ty { $($word:literal => $value:expr,)* }) => {
+        impl $crate::syntax::FromNode for $type {
+            fn from_node(
+                node: &$crate::document::Node,
+                diagnostics: &mut $crate::diagnostics::Diagnostics,
+            ) -> Option<Self> {
+                $crate::syntax::choose(node, &[$(($word, $value)),*], diagnostics)
+            }
+
+            fn outline() -> $crate::outline::Outline {
+                $crate::outline::Outline::Words(vec![$($word),*])
+            }
+        }
+    };
+}
+
+pub(crate) use words;
 
 impl FromNode for Node {
     fn from_node(node: &Node, _: &mut Diagnostics) -> Option<Self> {
         Some(node.clone())
+    }
+
+    fn outline() -> Outline {
+        Outline::Any
     }
 }
 
@@ -22,6 +47,10 @@ impl FromNode for String {
             _ => Err(expected("a single value", node)),
         })
     }
+
+    fn outline() -> Outline {
+        Outline::Text
+    }
 }
 
 impl FromNode for usize {
@@ -30,11 +59,19 @@ impl FromNode for usize {
         diagnostics
             .keep(number.map_err(|_| Diagnostic::error("expected a whole number").label(node.span, "")))
     }
+
+    fn outline() -> Outline {
+        Outline::Number
+    }
 }
 
 impl FromNode for bool {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         choose(node, &[("true", true), ("false", false)], diagnostics)
+    }
+
+    fn outline() -> Outline {
+        Outline::Flag
     }
 }
 
@@ -44,23 +81,25 @@ impl FromNode for ValueType {
         let unknown = || Diagnostic::unknown("type", &name, node.span, &Self::ALL.map(Self::name));
         diagnostics.keep(Self::from_name(&name).ok_or_else(unknown))
     }
-}
 
-impl FromNode for OnError {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(
-            node,
-            &[("DEAD_LETTER", Self::DeadLetter), ("STOP", Self::Stop), ("SKIP", Self::Skip)],
-            diagnostics,
+    fn outline() -> Outline {
+        Outline::Words(
+            [&Self::ALL.map(Self::name)[..], &["BINARY", "BYTE_ARRAY", "BYTE_BUFFER", "INT", "INT64"]]
+                .concat(),
         )
     }
 }
 
-impl FromNode for OnNull {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("PUBLISH", Self::Publish), ("SKIP", Self::Skip)], diagnostics)
-    }
-}
+words!(OnError {
+    "DEAD_LETTER" => Self::DeadLetter,
+    "STOP" => Self::Stop,
+    "SKIP" => Self::Skip,
+});
+
+words!(OnNull {
+    "PUBLISH" => Self::Publish,
+    "SKIP" => Self::Skip,
+});
 
 /// One of a few words, in any case.
 pub fn choose<T: Copy>(node: &Node, choices: &[(&str, T)], diagnostics: &mut Diagnostics) -> Option<T> {
@@ -84,6 +123,10 @@ impl<T: FromNode> FromNode for List<T> {
             |item: &Node| Key::from(item.span.wrap(item)).and_then(|item| T::from_node(item, diagnostics));
         Some(Self(items.iter().map(item).collect()))
     }
+
+    fn outline() -> Outline {
+        Outline::List(T::outline().into())
+    }
 }
 
 impl<T> Key<List<T>> {
@@ -99,17 +142,40 @@ impl<T> Key<List<T>> {
     }
 }
 
+/// A list, or its only item.
+#[derive(Debug, Clone)]
+pub struct OneOrMore<T>(pub Vec<Spanned<T>>);
+
+impl<T: FromNode + Clone> FromNode for OneOrMore<T> {
+    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
+        match node.content {
+            Content::List(_) => List::from_node(node, diagnostics)?
+                .0
+                .iter()
+                .map(|it| it.get().cloned())
+                .collect::<Option<_>>()
+                .map(Self),
+            _ => T::from_node(node, diagnostics).map(|only| Self(vec![node.span.wrap(only)])),
+        }
+    }
+
+    fn outline() -> Outline {
+        Outline::Either(vec![T::outline(), List::<T>::outline()])
+    }
+}
+
 /// A list of texts, or one text with commas between them.
 #[derive(Debug, Clone)]
 pub struct CommaList(pub String);
 
 impl FromNode for CommaList {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let Content::List(items) = &node.content else {
-            return String::from_node(node, diagnostics).map(Self);
-        };
-        let items: Vec<_> = items.iter().map(|item| String::from_node(item, diagnostics)).collect();
-        Some(Self(items.into_iter().collect::<Option<Vec<_>>>()?.join(",")))
+        let items = OneOrMore::<String>::from_node(node, diagnostics)?.0;
+        Some(Self(items.into_iter().map(|item| item.value).collect::<Vec<_>>().join(",")))
+    }
+
+    fn outline() -> Outline {
+        OneOrMore::<String>::outline()
     }
 }
 
@@ -126,6 +192,10 @@ impl<T: FromNode> FromNode for Map<T> {
             })
             .collect();
         entries.into_iter().collect::<Option<_>>().map(Self)
+    }
+
+    fn outline() -> Outline {
+        Outline::Map(T::outline().into())
     }
 }
 

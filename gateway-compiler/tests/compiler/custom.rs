@@ -84,8 +84,8 @@ fn a_secret_parameter_is_read_at_start_up() {
     let plan =
         with(rust, "DOUBLE", "{name: f, parameters: {salt: '${env:SALT}', apiKey: hunter2}}").plan.unwrap();
     assert_eq!(
-        plan.manifest.lookups(),
+        gateway_manifest::lookups(&plan.manifest),
         ["GATEWAY_A_API_KEY", "SALT"].map(|name| Lookup::Env(name.into())).into()
     );
-    assert!(!plan.generate("converters.rs").to_string().contains("hunter2"));
+    assert!(!plan.generate("converters.rs", false).to_string().contains("hunter2"));
 }

@@ -21,7 +21,7 @@ services:
     assert_eq!(compiled.warnings.len(), 5, "{:#?}", compiled.errors);
     assert!(!compiled.warnings.concat().contains("hunter2"), "{}", compiled.warnings.concat());
     let plan = compiled.plan.unwrap();
-    assert!(!plan.generate("").to_string().contains("hunter2"));
+    assert!(!plan.generate("", false).to_string().contains("hunter2"));
     let variables = [
         "GATEWAY_DIFFUSION_PASSWORD",
         "GATEWAY_KAFKA_BASIC_AUTH_USER_INFO",
@@ -30,7 +30,10 @@ services:
         "GATEWAY_ONE_SINK_AUTHORIZATION",
         "TOKEN",
     ];
-    assert_eq!(plan.manifest.lookups(), variables.map(|name| Lookup::Env(name.into())).into());
+    assert_eq!(
+        gateway_manifest::lookups(&plan.manifest),
+        variables.map(|name| Lookup::Env(name.into())).into()
+    );
 }
 
 #[test]
@@ -48,7 +51,7 @@ fn a_value_read_at_start_up_is_never_parsed() {
         service("diffusion: {selector: a, password: $PW}", "", "kafka: {topic: '${env:PREFIX}.${topic}'}");
     let manifest = compiled.plan.unwrap().manifest;
     let resolved = manifest.resolve(|_| Ok(">a\"b #c ${env:X}".into())).unwrap();
-    assert!(resolved.lookups().is_empty());
+    assert!(gateway_manifest::lookups(&resolved).is_empty());
     let gateway_manifest::Source::Diffusion(source) = &resolved.services[0].source else { panic!() };
     assert_eq!(source.connection.password.as_ref().unwrap().text(), ">a\"b #c ${env:X}");
     let unset = manifest.resolve(|_| Err("not set".into())).unwrap_err().to_string();

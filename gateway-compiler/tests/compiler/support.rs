@@ -27,9 +27,13 @@ pub fn files(files: &[(&str, impl AsRef<[u8]>)]) -> Compiled {
         std::fs::write(path, content).unwrap();
     }
     let compilation = compile(Path::new("."), folder.path());
-    let messages = compilation.messages(Style::Plain);
+    let messages = compilation.reports(Style::Plain);
     let of = |wanted| {
-        messages.iter().filter(|(severity, _)| *severity == wanted).map(|(_, text)| text.clone()).collect()
+        messages
+            .iter()
+            .filter(|report| report.severity == wanted)
+            .map(|report| report.rendered.clone())
+            .collect()
     };
     let compiled =
         Compiled { plan: compilation.plan, errors: of(Severity::Error), warnings: of(Severity::Warning) };

@@ -39,6 +39,7 @@ pub async fn run(
     names: &[String],
     mut options: Options,
     keep: bool,
+    is_tethered: bool,
 ) -> anyhow::Result<bool> {
     let (manifest, chains) = settings::select(deployment, names)?;
     let servers = Servers::start().await?;
@@ -47,6 +48,7 @@ pub async fn run(
     options.data_dir = data_dir.path().into();
     // One lane shows messages in the order of the samples.
     options.lanes = Some(1);
+    options.monitor = None;
 
     let mut signals = Signals::catch()?;
     let mut demo = Demo {
@@ -72,6 +74,7 @@ pub async fn run(
     tokio::select! {
         outcome = play => outcome?,
         () = signals.next() => {}
+        _ = async { tokio::io::copy(&mut tokio::io::stdin(), &mut tokio::io::sink()).await }, if is_tethered => {}
     }
     demo.services.iter().for_each(|(service, _)| service.advance(Phase::Draining));
     let all_is_well = demo.supervisor.finish(signals).await;
@@ -92,7 +95,7 @@ impl Demo {
     /// Starts one service, feeds it, and shows what came of that.
     async fn play(&mut self, mut plan: gateway_manifest::Service, chain: NewChain) -> anyhow::Result<()> {
         let folder = Path::new("samples").join(&plan.name);
-        let files = match &self.samples {
+        let mut files = match &self.samples {
             Some(root) => {
                 samples::files_of(root, &plan.name).with_context(|| format!("cannot read {folder:?}"))?
             }
@@ -107,6 +110,9 @@ impl Demo {
             show::note(format_args!("no samples in {folder:?}"));
         }
 
+        for (name, _) in files.iter_mut().filter(|_| matches!(plan.source, Source::Http(_))) {
+            *name = Path::new(name).with_extension("").display().to_string();
+        }
         let is_stream = matches!(plan.source, Source::File(_) | Source::Http(_) | Source::Stdin);
         if is_stream {
             // Its own path or port is never opened.
@@ -148,7 +154,7 @@ impl Demo {
 
         let deadline = Instant::now() + PATIENCE;
         let counters = &service.counters;
-        while counters.finished.get() < expected.max(counters.received.get()) && !service.has_failed() {
+        while counters.finished.get() < expected.max(counters.received.get()) && service.failure().is_none() {
             anyhow::ensure!(Instant::now() < deadline, "{:?} did not finish its samples", service.name());
             sleep(GLANCE).await;
         }

@@ -1,11 +1,12 @@
 //! Points every connection at the embedded servers, and fills in every look-up.
 
-use gateway_codec::template::{Lookup, Template};
+use gateway_codec::template::Template;
 use gateway_manifest::{
     DiffusionConnection, KafkaConnection, Manifest, Registry, Service, Setting, Sink, Source, StartFrom,
 };
 
 use super::servers::Servers;
+use crate::settings::stand_in;
 
 const EVERY_TOPIC: &str = "*.*";
 /// The properties that shape what arrives, rather than how a broker is reached.
@@ -27,6 +28,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
         connection.registry = Some(Registry { url: address("registry"), ..Registry::default() });
     };
     for service in &mut manifest.services {
+        service.starts_paused = false;
         match &mut service.source {
             Source::Diffusion(source) => {
                 source.connection = DiffusionConnection {
@@ -59,11 +61,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
             Sink::Diffusion(_) | Sink::File(_) | Sink::Http(_) | Sink::Stdout => {}
         }
     }
-    let stand_in = |lookup: &Lookup| match lookup {
-        Lookup::Env(name) => Ok(name.clone()),
-        Lookup::File(_) => Ok("FILE".to_owned()),
-    };
-    Ok(manifest.resolve(stand_in)?.services)
+    Ok(manifest.resolve(|lookup| Ok(stand_in(lookup, &Default::default())))?.services)
 }
 
 fn is_literal(template: &Template) -> bool {

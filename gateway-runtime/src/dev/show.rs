@@ -6,33 +6,17 @@ use std::io::{self, Write};
 use gateway_codec::avro::{self, Schema, Strictness};
 use gateway_codec::wire::{self, Form};
 use gateway_codec::{Limits, ValueType, json};
-use gateway_manifest::{Service, Setting, Sink, Source};
+use gateway_manifest::Service;
 
 use super::samples::Sample;
 use crate::dead_letter::{Letter, LetterStage};
 
 const CHARACTERS_SHOWN: usize = 400;
+const LINES_SHOWN: usize = 20;
 const BYTES_SHOWN: usize = 32;
 
 pub fn heading(service: &Service) {
-    let source = match &service.source {
-        Source::Diffusion(source) => format!("Diffusion {}", source.selector_text()),
-        Source::File(source) => format!("file {}", source.path.text()),
-        Source::Http(source) => format!("HTTP {}", source.listen.text()),
-        Source::Kafka(source) => {
-            format!("Kafka {}", source.topics.iter().map(Setting::text).collect::<Vec<_>>().join(", "))
-        }
-        Source::Stdin => "stdin".to_owned(),
-    };
-    let sink = match &service.sink {
-        Sink::Diffusion(sink) => format!("Diffusion {}", sink.topic),
-        Sink::Kafka(sink) => format!("Kafka {}", sink.topic),
-        Sink::File(sink) => format!("file {}", sink.path),
-        Sink::Http(sink) => format!("HTTP {}", sink.url),
-        Sink::Stdout => "stdout".to_owned(),
-    };
-    let steps = [&[source][..], &service.converters, &[sink]].concat();
-    line(format_args!("\n{}: {}", service.name, steps.join(" → ")));
+    line(format_args!("\n{}: {}", service.name, service.route()));
 }
 
 pub fn sample(sample: &Sample) {
@@ -44,8 +28,10 @@ pub fn input(place: &str, value: &str) {
 }
 
 pub fn file(name: &str, contents: &[u8]) {
-    let shown = if str::from_utf8(contents).is_ok() { one_line(contents) } else { hexadecimal(contents) };
-    input(name, &shown);
+    let Ok(text) = str::from_utf8(contents) else { return input(name, &hexadecimal(contents)) };
+    let mut lines: Vec<_> = text.lines().take(LINES_SHOWN).map(|line| one_line(line.as_bytes())).collect();
+    lines.extend(text.lines().nth(LINES_SHOWN).map(|_| "…".to_owned()));
+    input(name, &lines.join("\n        "));
 }
 
 pub fn arrival(place: &str, value: &str) {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use gateway_codec::ValueType;
 use gateway_codec::rows::Row;
-use gateway_codec::template::Target;
 use gateway_codec::wire::Form;
 use gateway_manifest as manifest;
 use tokio::sync::oneshot;
@@ -51,15 +50,9 @@ impl Printer {
     }
 
     fn print(&mut self, shipment: &Shipment, row: &Row<'_>) -> gateway_codec::Result<()> {
-        let (mut place, template) = match &self.sink {
-            manifest::Sink::Diffusion(sink) => {
-                (b"Diffusion ".to_vec(), Some((&sink.topic, Target::DiffusionPath)))
-            }
-            manifest::Sink::File(sink) => (b"file ".to_vec(), Some((&sink.path, Target::FilePath))),
-            manifest::Sink::Http(sink) => (b"HTTP ".to_vec(), Some((&sink.url, Target::Url))),
-            _ => (b"stdout".to_vec(), None),
-        };
-        if let Some((template, target)) = template {
+        let mut place = self.sink.connector().as_bytes().to_vec();
+        if let Some((template, target)) = self.sink.destination() {
+            place.push(b' ');
             template.render(&shipment.message(row), row.fields, target, &mut place)?;
         }
         let plan = &self.service.plan;

@@ -130,7 +130,11 @@ impl Subscriber for Receiver {
     fn status(&mut self, status: Status<'_>) {
         let service = self.service.name();
         let was_connected = self.service.is_connected();
-        self.service.set_connected(matches!(status, Status::Subscribed));
+        match &status {
+            Status::Subscribed => self.service.set_connected(),
+            Status::Refused(error) => self.service.set_disconnected(error),
+            Status::Disconnected(outage) => self.service.set_disconnected(outage),
+        }
         match status {
             Status::Subscribed if was_connected => {}
             Status::Subscribed => tracing::info!(service, "subscribed to Diffusion"),

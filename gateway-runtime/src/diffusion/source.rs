@@ -98,7 +98,12 @@ struct Demands {
 impl Demands {
     fn hear(&mut self, demand: Demand<'_>) {
         match demand {
-            Demand::Listening => tracing::info!(service = self.service.name(), "waiting for demand"),
+            Demand::Listening => {
+                tracing::info!(service = self.service.name(), "waiting for demand");
+                if self.seen.is_empty() {
+                    self.service.set_connected();
+                }
+            }
             Demand::Refused(error) => {
                 tracing::error!(
                     service = self.service.name(),

@@ -11,8 +11,7 @@ use gateway_codec::template::{Target, Template};
 use gateway_codec::{Error, ValueType};
 
 use super::append::{Addition, Format, Known, append};
-use crate::backoff::Backoff;
-use crate::spine::{Service, Shipment, Shipments, Sink, Task};
+use crate::spine::{Outage, Part, Service, Shipment, Shipments, Sink, Task};
 use crate::stream::{self, RowWriter};
 
 /// One sync covers so many of the batches that are waiting.
@@ -98,7 +97,8 @@ impl FileSink {
 
     /// Rides out whatever is not the rows' own fault.
     async fn write(&mut self, path: Vec<u8>, addition: Addition) -> anyhow::Result<Result<(), Error>> {
-        let (job, mut backoff) = (Arc::new((path, self.format.clone(), addition)), Backoff::default());
+        let job = Arc::new((path, self.format.clone(), addition));
+        let mut outage = Outage::new(&self.service, Part::Sink);
         loop {
             let (shared, mut known) = (job.clone(), self.known.remove(&job.0));
             let write = move || {
@@ -126,9 +126,7 @@ impl FileSink {
             if is_clash && self.path.as_literal().is_none() {
                 return Ok(Err(Error::new(format!("its path cannot be a file's: {error}"))));
             }
-            tracing::error!(service = self.service.name(), path = %self.path, "holding messages: cannot write the file: {error}");
-            self.service.counters.retries.add(1);
-            backoff.wait().await;
+            outage.retry(format!("cannot write the file {}: {error}", self.path)).await;
         }
     }
 }

@@ -17,7 +17,7 @@ use tokio::sync::watch;
 
 use super::folder::{self, Folder};
 use super::progress::{Identity, Progress, Records};
-use crate::spine::{Acknowledge, Inlet, Phase, Service, Source, Task};
+use crate::spine::{Acknowledge, Inlet, Outage, Part, Phase, Service, Source, Task};
 use crate::stream::{Feed, Halt};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
@@ -89,9 +89,11 @@ impl FileSource {
             .iter()
             .filter(|name| !self.path.join(name).exists())
             .for_each(|name| self.records.forget(name));
+        let outage = Outage::new(&self.service, Part::Source);
         loop {
+            let mut trouble = None;
             let news = folder.look().unwrap_or_else(|error| {
-                tracing::error!(service, folder = ?self.path, "cannot list the folder: {error}");
+                trouble = Some(format!("cannot list the folder {:?}: {error}", self.path));
                 Default::default()
             });
             news.gone.iter().for_each(|name| self.records.forget(name));
@@ -100,9 +102,17 @@ impl FileSource {
                     Ok(true) => folder.mark_done(name),
                     Ok(false) => {}
                     Err(error) => {
-                        tracing::error!(service, file = ?name, "cannot finish the file, and will try again: {error}")
+                        trouble =
+                            Some(format!("cannot finish the file {name:?}, and will try again: {error}"))
                     }
                 }
+            }
+            match trouble {
+                Some(cause) => {
+                    tracing::error!(service, "{cause}");
+                    outage.note(cause);
+                }
+                None => outage.end(),
             }
             if !self.pause() {
                 return;

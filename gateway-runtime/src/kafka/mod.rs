@@ -5,6 +5,7 @@ mod flight;
 mod framing;
 mod log;
 mod producer;
+mod reach;
 mod record;
 mod registry;
 mod sink;

@@ -1,7 +1,7 @@
 //! One librdkafka producer: its delivery reports, its logs, and what its errors mean.
 
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
@@ -13,6 +13,8 @@ use tokio::sync::Notify;
 
 use super::config::without_secrets;
 use super::log;
+use super::reach::Reach;
+use crate::spine::Service;
 
 /// A record whose opaque value is its number in the lane.
 pub type Record<'a> = BaseRecord<'a, [u8], [u8], usize>;
@@ -67,9 +69,17 @@ pub struct Producer {
 }
 
 impl Producer {
-    pub fn new(config: &ClientConfig, service: &str) -> anyhow::Result<Self> {
-        let context =
-            Context { service: service.to_owned(), reports: Mutex::default(), reported: Notify::new() };
+    pub fn new(config: &ClientConfig, service: &Arc<Service>) -> anyhow::Result<Self> {
+        let (mut config, reach) = (config.clone(), service.is_monitored.then(|| Reach::new(service)));
+        if reach.is_some() {
+            config.set("statistics.interval.ms", "1000");
+        }
+        let context = Context {
+            service: service.name().to_owned(),
+            reach: Mutex::new(reach),
+            reports: Mutex::default(),
+            reported: Notify::new(),
+        };
         Ok(Self { client: Some(config.create_with_context(context).map_err(without_secrets)?) })
     }
 
@@ -108,6 +118,7 @@ impl Drop for Producer {
     fn drop(&mut self) {
         // Nothing more may leave from here once a successor has started.
         self.purge();
+        self.client().context().reach().take();
         // Closing joins threads, which can take as long as a name look-up does.
         let client = self.client.take();
         tokio::task::spawn_blocking(move || drop(client));
@@ -120,11 +131,16 @@ fn code_of(error: &KafkaError) -> Code {
 
 struct Context {
     service: String,
+    reach: Mutex<Option<Reach>>,
     reports: Mutex<Reports>,
     reported: Notify,
 }
 
 impl Context {
+    fn reach(&self) -> MutexGuard<'_, Option<Reach>> {
+        self.reach.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn reports(&self) -> MutexGuard<'_, Reports> {
         self.reports.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -161,5 +177,12 @@ impl ClientContext for Context {
 
     fn error(&self, error: KafkaError, reason: &str) {
         log::error(&self.service, &error, reason);
+        if let Some(reach) = self.reach().as_mut().filter(|_| code_of(&error) != Code::AllBrokersDown) {
+            reason.clone_into(&mut reach.last_error);
+        }
+    }
+
+    fn stats_raw(&self, statistics: &[u8]) {
+        self.reach().iter_mut().for_each(|reach| reach.learn(statistics));
     }
 }

@@ -23,8 +23,7 @@ use super::framing::Wanted;
 use super::producer::{Blame, Failed, Producer, Reports};
 use super::record::{Built, RecordBuilder};
 use super::subjects::Subjects;
-use crate::backoff::Backoff;
-use crate::spine::{Service, Shipments, Sink, Task};
+use crate::spine::{Outage, Part, Service, Shipments, Sink, Task};
 
 /// How long a failed producer gets to report on the requests that it has in flight.
 const LAST_REPORTS: Duration = Duration::from_secs(5);
@@ -49,7 +48,7 @@ pub fn sinks(
     let sink = |_| -> anyhow::Result<Box<dyn Sink>> {
         Ok(Box::new(Publisher {
             service: service.clone(),
-            producer: Producer::new(&config, service.name())?,
+            producer: Producer::new(&config, service)?,
             config: config.clone(),
             subjects: subjects.clone(),
             records: RecordBuilder::new(settings.clone(), &service.plan, queue_bytes),
@@ -57,7 +56,7 @@ pub fn sinks(
             window: Window::UNLIMITED,
             reports: Reports::default(),
             failed: Vec::new(),
-            backoff: Backoff::default(),
+            outage: Outage::new(service, Part::Sink),
             last_news: Instant::now(),
         }))
     };
@@ -75,7 +74,7 @@ struct Publisher {
     reports: Reports,
     /// What the present producer has failed to deliver.
     failed: Vec<Failed>,
-    backoff: Backoff,
+    outage: Outage,
     last_news: Instant,
 }
 
@@ -102,6 +101,9 @@ impl Publisher {
             let pause = self.send_rows();
             self.records.shrink();
             self.flight.release();
+            if self.flight.is_empty() {
+                self.outage.end();
+            }
             match pause {
                 Pause::Failed => self.recover().await,
                 Pause::NeedsSchemaId(wanted) => self.register(wanted).await?,
@@ -162,7 +164,7 @@ impl Publisher {
         let Reports { delivered, failed } = &mut self.reports;
         if !delivered.is_empty() {
             self.window.widen(delivered.len());
-            self.backoff = Backoff::default();
+            self.outage.reset();
             self.last_news = Instant::now();
         }
         delivered.drain(..).for_each(|number| self.flight.delivered(number));
@@ -202,17 +204,15 @@ impl Publisher {
                 )
             }
         };
-        let mut backoff = Backoff::default();
+        let mut outage = Outage::new(&service, Part::Sink);
         loop {
             match self.meanwhile(subjects.id(&wanted.topic, wanted.part, &schema)).await {
                 Ok(id) => {
                     self.records.learn_schema_id(wanted, id);
                     return Ok(());
                 }
-                Err(error) => tracing::error!(service = service.name(), "holding messages: {error:#}"),
+                Err(error) => self.meanwhile(outage.retry(error)).await,
             }
-            service.counters.retries.add(1);
-            self.meanwhile(backoff.wait()).await;
         }
     }
 
@@ -240,28 +240,26 @@ impl Publisher {
         }
         let outage = blamed(Blame::Outage).next();
         let is_outage = outage.is_some() || blamed(Blame::Bystander).count() == failed.len();
-        if is_outage {
+        let pause = is_outage.then(|| {
             let cause = match outage {
                 Some(Failed { topic, code, .. }) => format!("topic {topic}: {code}"),
                 None => self.producer.fatal_error().unwrap_or_else(|| failed[0].code.to_string()),
             };
-            tracing::error!(service = self.service.name(), "holding messages: Kafka failed: {cause}");
-            self.service.counters.retries.add(1);
-        }
+            self.outage.retry(format!("Kafka failed: {cause}"))
+        });
         self.flight.rewind();
         self.replace_producer().await;
-        if is_outage {
-            self.backoff.wait().await;
+        if let Some(pause) = pause {
+            pause.await;
         }
     }
 
     async fn replace_producer(&mut self) {
         loop {
-            match Producer::new(&self.config, self.service.name()) {
+            match Producer::new(&self.config, &self.service) {
                 Ok(producer) => return self.producer = producer,
-                Err(error) => tracing::error!(service = self.service.name(), "holding messages: {error:#}"),
+                Err(error) => self.outage.retry(error).await,
             }
-            self.backoff.wait().await;
         }
     }
 
@@ -276,6 +274,7 @@ impl Publisher {
             records,
             "Kafka has confirmed nothing for {PATIENCE:?}"
         );
+        self.outage.note(format_args!("Kafka has confirmed nothing for {PATIENCE:?}"));
         if self.producer.fatal_error().is_some() {
             self.failed.push(Failed { number: 0, topic: String::new(), code: Code::Fatal });
         }

@@ -2,15 +2,21 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::latency::Latency;
+
 #[derive(Debug, Default)]
 pub struct Counters {
     /// Messages handed over by the source.
     pub received: Counter,
+    pub received_bytes: Counter,
+    /// Messages that have yet to be finished, where the source can tell.
+    pub backlog: Counter,
     /// Messages that the ledger is done with.
     pub finished: Counter,
     /// Rows that the sink has confirmed.
     pub delivered: Counter,
-    /// Null values left out under `onNull: SKIP`.
+    pub delivered_bytes: Counter,
+    /// Left out by a converter, or under `onNull: SKIP`.
     pub filtered: Counter,
     /// Failures left out under `onError: SKIP`.
     pub skipped: Counter,
@@ -30,6 +36,19 @@ pub struct Counters {
     pub gaps: Counter,
     /// Messages that were received, and could be neither delivered nor saved.
     pub lost: Counter,
+    pub latency: Latency,
+}
+
+impl Counters {
+    /// Messages in the lanes.
+    pub fn pending(&self) -> u64 {
+        let finished = self.finished.get();
+        self.received.get() - finished
+    }
+
+    pub fn lag(&self) -> u64 {
+        self.backlog.get().max(self.pending())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -38,6 +57,10 @@ pub struct Counter(AtomicU64);
 impl Counter {
     pub fn add(&self, count: usize) {
         self.0.fetch_add(count as u64, Ordering::Release);
+    }
+
+    pub fn set(&self, count: u64) {
+        self.0.store(count, Ordering::Release);
     }
 
     pub fn get(&self) -> u64 {

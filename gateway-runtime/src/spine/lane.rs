@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gateway_codec::Limits;
-use gateway_manifest::{OnError, Setting};
+use gateway_manifest::OnError;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
@@ -84,9 +84,7 @@ async fn convert(
     entries: &Entries,
     to_sink: mpsc::UnboundedSender<Shipment>,
 ) -> anyhow::Result<()> {
-    let settings: Vec<String> = service.plan.settings.iter().map(Setting::text).collect();
-    let new_chain = || (service.new_chain)(service.plan.limits, &settings);
-    let mut chain = new_chain();
+    let mut chain = service.new_chain();
     let window = Budget::new(WINDOW_BYTES);
     let stop = (service.plan.on_error == OnError::Stop).then(Stop::new);
     for number in 0.. {
@@ -99,7 +97,7 @@ async fn convert(
         }
         if shipment.convert(&mut *chain, &window) > LARGEST_KEPT_BUFFER {
             // Its scratch space has grown to fit that message.
-            chain = new_chain();
+            chain = service.new_chain();
         }
         anyhow::ensure!(to_sink.send(shipment).is_ok(), "its sink has ended");
         if !queue.is_empty() {

@@ -8,8 +8,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::queue::Queue;
 use super::shipment::{Buffers, Parcel};
-use super::{Phase, Service};
-use crate::backoff::Backoff;
+use super::{Outage, Part, Phase, Service};
 use crate::dead_letter::{Casualty, Letter, describe_stage};
 
 /// Batches that are ready together share one sync, up to this many.
@@ -89,7 +88,9 @@ impl Ledger {
                 source.acknowledge(&parcel.buffers.batch, parcel.safe);
             }
             counters.delivered.add(parcel.delivered);
-            counters.filtered.add(parcel.filtered);
+            counters.delivered_bytes.add(parcel.delivered_bytes);
+            counters.filtered.add(parcel.filtered + parcel.buffers.rows.left_out());
+            counters.latency.add(parcel.since.elapsed(), parcel.buffers.batch.len());
             counters.finished.add(parcel.buffers.batch.len());
             self.queue.recycle(parcel.buffers);
         }
@@ -151,16 +152,16 @@ impl Ledger {
         let (stage, error) = (describe_stage(plan, first.fault.stage), &first.fault.error);
         tracing::warn!(service = plan.name, topic, offset, count, "a message failed at {stage}: {error}");
         if plan.on_error == OnError::Stop {
-            self.service.fail("a message failed, and `onError` is STOP");
+            self.service.stop();
         }
     }
 
     /// Writes the letters with one sync. Gives up only when the service is out of time.
     async fn keep(&self, letters: Letters) -> bool {
         let lines = Arc::new(letters.lines);
-        let mut backoff = Backoff::default();
+        let mut outage = Outage::new(&self.service, Part::Storage);
         loop {
-            let is_last_try = self.service.phase() == Phase::Saving;
+            let is_last_try = self.service.phase() >= Phase::Saving;
             let (file, lines) = (self.service.dead_letters.clone(), lines.clone());
             let written = tokio::task::spawn_blocking(move || file.append(&lines)).await;
             let Err(error) = written.unwrap_or_else(|_| Err(anyhow::anyhow!("the writer panicked"))) else {
@@ -172,9 +173,8 @@ impl Ledger {
                 self.service.fail(error);
                 return false;
             }
-            tracing::error!(service = self.service.name(), "holding messages: {error:#}");
             tokio::select! {
-                () = backoff.wait() => {}
+                () = outage.retry(error) => {}
                 () = self.service.reached(Phase::Saving) => {}
             }
         }

@@ -7,7 +7,9 @@
 mod budget;
 mod counters;
 mod lane;
+mod latency;
 mod ledger;
+mod outage;
 mod queue;
 mod receipt;
 mod service;
@@ -23,6 +25,7 @@ use tokio::sync::mpsc;
 pub use budget::{Budget, Permit};
 pub use counters::{Counter, Counters};
 pub use lane::{Lanes, STACK_BYTES};
+pub use outage::{Outage, Part};
 pub use queue::Inlet;
 pub use receipt::{Outcome, Receipt, Refused};
 pub use service::{Phase, Service};

@@ -124,6 +124,7 @@ impl Inlet {
         self.may_be_full = true;
         self.claim_staged();
         self.service.counters.received.add(self.staged.len());
+        self.service.counters.received_bytes.add(self.staged.payload_bytes());
         let mut state = self.queue.lock();
         if let Some(last) = state.waiting.back_mut()
             && refusal.is_none()

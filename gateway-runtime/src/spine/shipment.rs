@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use gateway_codec::Error;
 use gateway_codec::batch::Batch;
@@ -54,7 +55,9 @@ pub(super) struct Parcel {
     pub claims: Vec<Claim>,
     /// Its share of the lane's window, from when the chain has finished with it.
     window: Option<Permit>,
+    pub since: Instant,
     pub delivered: usize,
+    pub delivered_bytes: usize,
     pub filtered: usize,
     pub rejections: Vec<Failure>,
     /// How many messages, from the start, the ledger will acknowledge.
@@ -75,7 +78,9 @@ impl Parcel {
             refusal,
             claims: Vec::new(),
             window: None,
+            since: Instant::now(),
             delivered: 0,
+            delivered_bytes: 0,
             filtered: 0,
             rejections: Vec::new(),
             safe: 0,
@@ -141,7 +146,9 @@ impl Shipment {
     /// The other side has confirmed the row.
     #[inline]
     pub fn deliver(&mut self, index: usize) {
-        self.settle(index).delivered += 1;
+        let parcel = self.settle(index);
+        parcel.delivered += 1;
+        parcel.delivered_bytes += parcel.buffers.rows.value_bytes(index);
     }
 
     /// The sink's settings leave the row out.

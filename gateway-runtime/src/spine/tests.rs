@@ -171,7 +171,7 @@ async fn failures_of_every_stage_are_kept_in_order_and_then_acknowledged() {
     );
     assert_eq!(rig.acknowledged().await, [0, 1, 2, 3, 4]);
     assert_eq!(rig.service.counters.delivered.get(), 2);
-    assert!(!rig.service.has_failed());
+    assert!(rig.service.failure().is_none());
 }
 
 #[tokio::test(start_paused = true)]
@@ -204,7 +204,7 @@ async fn stop_sends_and_acknowledges_only_what_precedes_the_failure() {
     rig.end().await;
     assert_eq!(rig.acknowledged().await, [0]);
     assert_eq!((rig.letters(), rig.service.counters.delivered.get()), (vec![], 1));
-    assert!(rig.service.has_failed());
+    assert!(rig.service.failure().is_some());
 }
 
 #[tokio::test(start_paused = true)]
@@ -233,7 +233,7 @@ async fn a_panic_in_the_chain_fails_the_service_and_loses_nothing() {
     let mut rig = Rig::without_acknowledgements(OnError::DeadLetter);
     rig.push(&["a", "panic"]);
     rig.end().await;
-    assert!(rig.service.has_failed());
+    assert!(rig.service.failure().is_some());
     assert_eq!(rig.letters(), [(0, LetterStage::Undelivered), (1, LetterStage::Undelivered)]);
 }
 

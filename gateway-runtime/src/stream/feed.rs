@@ -34,7 +34,7 @@ pub struct Feed<'a> {
     topic: &'a str,
     headers: Headers<'a>,
     input: Input<'a>,
-    /// Set once the rest of a body is dropped, because the service is both full and ending.
+    /// Set once the rest is left for another time, because the service is ending and takes no more.
     has_given_up: bool,
     runtime: Handle,
     /// The messages that an earlier run has dealt with, if the stream can be read again at all.
@@ -108,7 +108,8 @@ impl<'a> Feed<'a> {
             Framing::JsonValues => text::cut(self, JsonEnds::default(), Vec::new()),
             Framing::CsvRows(options) => text::cut_csv(self, options),
             Framing::AvroValues => avro::cut(self, plan.input_schema.as_deref().unwrap_or_default()),
-        }
+        }?;
+        if self.has_given_up { Err(Halt::Draining) } else { Ok(()) }
     }
 
     pub(super) fn service(&self) -> &'a Service {
@@ -122,8 +123,8 @@ impl<'a> Feed<'a> {
     /// `None` at the stream's end.
     pub(super) fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Halt> {
         let chunks = match &mut self.input {
+            _ if self.has_given_up => return Err(Halt::Draining),
             Input::Thread(chunks) => chunks,
-            Input::Memory(_) if self.has_given_up => return Err(Halt::Draining),
             Input::Memory(body) => {
                 let mut chunk = Vec::new();
                 body.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(Halt::Failed)?;
@@ -213,21 +214,33 @@ impl<'a> Feed<'a> {
     /// Counts the next message, and says whether it is to be pushed.
     #[inline]
     fn admit(&mut self) -> bool {
-        self.count += 1;
-        if self.has_given_up || self.done_before.is_some_and(|done| self.count <= done) {
-            return false;
+        let is_done = self.done_before.is_some_and(|done| self.count < done);
+        if !is_done && !self.has_given_up && (self.inlet.is_full() || self.is_paused()) {
+            // What has been read from a pipe exists nowhere else.
+            self.has_given_up = !self.wait_for_room() && self.done_before.is_some();
         }
-        if self.inlet.is_full() {
-            self.has_given_up = !self.wait_for_room() && matches!(self.input, Input::Memory(_));
-        }
-        !self.has_given_up
+        self.count += u64::from(!self.has_given_up);
+        !is_done && !self.has_given_up
+    }
+
+    /// A request that was let in before the pause is still served.
+    #[inline]
+    fn is_paused(&self) -> bool {
+        self.service.is_paused() && matches!(self.input, Input::Thread(_))
     }
 
     /// False if the service is ending.
     fn wait_for_room(&mut self) -> bool {
+        self.inlet.flush();
+        let room = async {
+            if self.is_paused() {
+                self.service.unpaused().await;
+            }
+            self.inlet.budget().half_free().await;
+        };
         self.runtime.block_on(async {
             tokio::select! {
-                () = self.inlet.budget().half_free() => true,
+                () = room => true,
                 () = self.service.reached(Phase::Draining) => false,
             }
         })

@@ -14,11 +14,13 @@ use gateway_manifest::{KafkaConnection, KafkaSink, Setting, Sink, XmlKey};
 
 use super::{Feed, Halt};
 use crate::dead_letter::describe_stage;
+use crate::kafka_record::{self, Key};
 use crate::spine::{Outcome, Refused, Service};
 
 const REHEARSED_BYTES: usize = 256 << 10;
 /// What the producer counts for a record besides its key, headers and value.
 const KAFKA_RECORD_OVERHEAD: usize = 36;
+const KAFKA_HEADER_OVERHEAD: usize = 8;
 
 /// Gives back the input as it came.
 pub fn cut(feed: &mut Feed<'_>, keys: XmlKey) -> Result<Vec<u8>, Halt> {
@@ -80,8 +82,7 @@ fn declared_encoding(input: &[u8]) -> Option<&[u8]> {
 
 /// Finds the first message that the chain or the sink's settings would fail, and sends nothing.
 fn rehearse<'a>(service: &Service, messages: impl Iterator<Item = Message<'a>>) -> Result<()> {
-    let settings: Vec<String> = service.plan.settings.iter().map(Setting::text).collect();
-    let mut chain = (service.new_chain)(service.plan.limits, &settings);
+    let mut chain = service.new_chain();
     let (mut batch, mut rows, mut messages) = (Batch::default(), Rows::default(), messages.peekable());
     while let Some(message) = messages.next() {
         batch.push(&message);
@@ -106,10 +107,10 @@ fn rehearse_batch(service: &Service, chain: &mut dyn Chain, batch: &Batch, rows:
     let Sink::Kafka(sink) = &service.plan.sink else { return Ok(()) };
     let limit = sink.connection.properties.get("message.max.bytes").map(Setting::text);
     let limit = limit.as_deref().unwrap_or(KafkaConnection::LARGEST_MESSAGE).parse().unwrap_or(usize::MAX);
-    let mut texts = Vec::new();
+    let mut buffers = (Key::new(service.plan.limits), Vec::new());
     for row in rows.iter() {
         let message = batch.get(row.origin.message());
-        match kafka_size(sink, &message, &row, &mut texts) {
+        match kafka_size(sink, &message, &row, &mut buffers) {
             Ok(size) if size <= limit => {}
             outcome => {
                 let error =
@@ -121,19 +122,19 @@ fn rehearse_batch(service: &Service, chain: &mut dyn Chain, batch: &Batch, rows:
     Ok(())
 }
 
-fn kafka_size(sink: &KafkaSink, message: &Message<'_>, row: &Row<'_>, texts: &mut Vec<u8>) -> Result<usize> {
-    sink.topic.render(message, row.fields, Target::KafkaTopic, texts)?;
-    texts.clear();
-    match &sink.key {
-        Some(key) => key.render(message, row.fields, Target::Data, texts)?,
-        None => texts.extend_from_slice(message.key.unwrap_or_default()),
-    }
-    for (name, value) in sink.headers.iter().flatten() {
-        texts.extend_from_slice(name.as_bytes());
-        value.render(message, row.fields, Target::Data, texts)?;
-    }
-    let passed_on = if sink.headers.is_none() { message.headers.packed().len() } else { 0 };
-    Ok(KAFKA_RECORD_OVERHEAD + texts.len() + passed_on + row.value.map_or(0, <[u8]>::len))
+fn kafka_size(
+    sink: &KafkaSink,
+    message: &Message<'_>,
+    row: &Row<'_>,
+    (key, text): &mut (Key, Vec<u8>),
+) -> Result<usize> {
+    kafka_record::render(&sink.topic, message, row, Target::KafkaTopic, text)?;
+    let key = key.write(sink, message, row)?.or(message.key);
+    let mut size = KAFKA_RECORD_OVERHEAD + key.map_or(0, <[u8]>::len) + row.value.map_or(0, <[u8]>::len);
+    kafka_record::headers(sink, message, row, (key, row.value), text, |name, value| {
+        size += KAFKA_HEADER_OVERHEAD + name.len() + value.map_or(0, <[u8]>::len);
+    })?;
+    Ok(size)
 }
 
 /// Why a document's status is -1, if a message or the document itself has failed.

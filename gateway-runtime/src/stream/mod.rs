@@ -17,10 +17,8 @@ pub use feed::{Feed, Halt};
 #[cfg(feature = "http")]
 pub use messages::cause as cause_of_failure;
 pub use stdin::Stdin;
-pub use stdout::Stdout;
-pub use writer::RowWriter;
-#[cfg(any(feature = "dev", feature = "http"))]
-pub use writer::envelope_of;
+pub use stdout::{Stdout, print};
+pub use writer::{RowWriter, envelope_of};
 
 /// Whether values are bytes that may hold anything, so that no line break can part them.
 pub fn is_raw(value_type: ValueType, form: Form) -> bool {

@@ -49,7 +49,7 @@ fn publish(service: &Service, mut inlet: Inlet, keys: gateway_manifest::XmlKey) 
     }
     // The echo must not be taken for a message.
     if service.plan.sink != Sink::Stdout {
-        stdout::write(&input.unwrap_or_default()).context("cannot write standard output")?;
+        stdout::print(&input.unwrap_or_default()).context("cannot write standard output")?;
     }
     let _ = writeln!(io::stderr(), "status 1");
     Ok(())

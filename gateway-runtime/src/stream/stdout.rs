@@ -32,7 +32,7 @@ impl Sink for Stdout {
                     }
                 }
                 is_first &= output.is_empty();
-                let written = tokio::task::spawn_blocking(move || write(&output).map(|()| output));
+                let written = tokio::task::spawn_blocking(move || print(&output).map(|()| output));
                 output = written.await?.context("cannot write standard output")?;
                 rows.drain(..).for_each(|index| shipment.deliver(index));
             }
@@ -42,7 +42,7 @@ impl Sink for Stdout {
 }
 
 /// The lock keeps one service's lines from landing inside another's.
-pub(super) fn write(output: &[u8]) -> io::Result<()> {
+pub fn print(output: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(output)?;
     stdout.flush()

@@ -108,7 +108,7 @@ fn save(folder: &Path, services: &[Service]) {
 fn accepted(folder: &Path, services: Vec<Service>) -> Vec<Service> {
     save(folder, &services);
     let errors: String =
-        compile(folder, folder).messages(Style::Plain).into_iter().map(|(_, text)| text).collect();
+        compile(folder, folder).reports(Style::Plain).into_iter().map(|report| report.rendered).collect();
     let lines = CONNECTIONS.lines().count() + 1..;
     services
         .into_iter()

@@ -9,3 +9,7 @@ pub fn by_event_type(metadata: &Metadata) -> &'static str {
 pub fn doubled(value: f64) -> f64 {
     value * 2.0
 }
+
+pub fn without_skips(text: String) -> Option<String> {
+    (text != "skip").then_some(text)
+}

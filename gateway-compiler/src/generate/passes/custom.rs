@@ -33,9 +33,10 @@ impl Builder<'_> {
         self.push(Effect::Give, quote!(codec::custom::guard(|| #function(#(#arguments),*))));
         for wrapper in &call.signature.wrappers {
             match wrapper {
-                Wrapper::Option => {
-                    self.push(Effect::Bind, quote! { let Some(value) = value else { return Ok(()) }; })
-                }
+                Wrapper::Option => self.push(
+                    Effect::Bind,
+                    quote! { let Some(value) = value else { return Ok(rows.leave_out()) }; },
+                ),
                 Wrapper::Result => self.push(Effect::Give, quote!(value.map_err(codec::custom::refusal))),
             }
         }

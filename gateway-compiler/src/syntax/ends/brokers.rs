@@ -6,10 +6,12 @@ use gateway_manifest::{OnNull, StartFrom};
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::{Content, Node};
 use crate::files::Spanned;
+use crate::outline::Outline;
 use crate::syntax::connections::{DiffusionConnection, KafkaConnection};
-use crate::syntax::{FromNode, List, Map, choose, section};
+use crate::syntax::{FromNode, Map, OneOrMore, section, words};
 
 section! {
+    /// A Diffusion source.
     struct DiffusionSource {
         /// The topics to subscribe to.
         "selector" => selector: String,
@@ -17,6 +19,7 @@ section! {
         "valueType" => value_type: ValueType,
         /// Subscribes only when a client of the sink's server asks.
         "onDemandPublication" => on_demand: super::OnDemandPublication,
+        /// Picks a shared config in place of the default connection.
         "sharedConfigName" => shared_config_name: String,
     } with {
         connection: DiffusionConnection,
@@ -24,17 +27,21 @@ section! {
 }
 
 section! {
+    /// A Kafka sink.
     struct KafkaSink {
-        /// A template; each `/` in it becomes `.`.
+        /// A template; each `/` in it becomes `.`. Default: `${topic}`.
         "topic" => topic: String,
         /// A template. Without it, the message's key is passed on.
         "key" => key: String,
+        /// The type as which the key's text is written. Default: the key as it is.
         "keyType" => key_type: ValueType,
         /// Picks the default converter, or must fit the chain's output.
         "valueType" => value_type: ValueType,
         /// Names and templates. Without it, the message's headers are passed on.
         "headers" => headers: Map<String>,
+        /// `PUBLISH`, the default, sends a tombstone.
         "onNull" => on_null: OnNull,
+        /// Picks a shared config in place of the default connection.
         "sharedConfigName" => shared_config_name: String,
     } with {
         connection: KafkaConnection,
@@ -42,51 +49,40 @@ section! {
 }
 
 section! {
+    /// A Kafka source.
     struct KafkaSource {
         /// Names, or with `topicIsPattern` regular expressions.
         "topics" | "topic" => topics: Topics,
+        /// Each topic is a Java regular expression for whole names. Default: `false`.
         "topicIsPattern" => topic_is_pattern: bool,
         /// Default: `<id>.<serviceName>`.
         "consumerGroup" => consumer_group: String,
-        /// Where a group without an offset starts.
+        /// Where a group without an offset starts. Default: `EARLIEST`.
         "startFrom" => start_from: StartFrom,
-        /// `false` commits an offset without waiting for the sink.
+        /// `false` commits an offset without waiting for the sink. Default: `true`.
         "synchronous" => synchronous: bool,
+        /// Default: `STRING`.
         "keyType" => key_type: ValueType,
+        /// Default: `BYTES`.
         "valueType" => value_type: ValueType,
         /// The schema that AVRO values are resolved to. Without it, each keeps its own.
         "schemaFilePath" => schema_file_path: String,
-        /// In place of `valueType`: `JSON`, `XML`, `BYTES`, `{header: NAME}` or `{function: NAME}`.
+        /// In place of `valueType`.
         "contentType" => content_type: ContentType,
+        /// Picks a shared config in place of the default connection.
         "sharedConfigName" => shared_config_name: String,
     } with {
         connection: KafkaConnection,
     }
 }
 
-/// A list, or one text. Either may have commas between topics.
-#[derive(Debug, Clone)]
-pub struct Topics(pub Vec<Spanned<String>>);
+/// Each may have commas between topics.
+pub type Topics = OneOrMore<String>;
 
-impl FromNode for Topics {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        match node.content {
-            Content::List(_) => List::from_node(node, diagnostics)?
-                .0
-                .iter()
-                .map(|it| it.get().cloned())
-                .collect::<Option<_>>()
-                .map(Self),
-            _ => String::from_node(node, diagnostics).map(|text| Self(vec![node.span.wrap(text)])),
-        }
-    }
-}
-
-impl FromNode for StartFrom {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("EARLIEST", Self::Earliest), ("LATEST", Self::Latest)], diagnostics)
-    }
-}
+words!(StartFrom {
+    "EARLIEST" => Self::Earliest,
+    "LATEST" => Self::Latest,
+});
 
 #[derive(Debug, Clone)]
 pub enum ContentType {
@@ -96,27 +92,32 @@ pub enum ContentType {
 }
 
 section! {
+    /// A varying content type.
     struct VaryingContentType {
+        /// The header that names each record's content type.
         "header" => header: String,
         /// A function in `converters.rs`.
         "function" => function: String,
     }
 }
 
+#[derive(Clone, Copy)]
+struct FixedContentType(ValueType);
+
+words!(FixedContentType {
+    "JSON" => Self(ValueType::Json),
+    "XML" => Self(ValueType::Xml),
+    "BYTES" => Self(ValueType::Bytes),
+    "application/json" => Self(ValueType::Json),
+    "application/xml" => Self(ValueType::Xml),
+    "text/xml" => Self(ValueType::Xml),
+    "application/octet-stream" => Self(ValueType::Bytes),
+});
+
 impl FromNode for ContentType {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         if !matches!(node.content, Content::Map(_)) {
-            let (json, xml, bytes) = (ValueType::Json, ValueType::Xml, ValueType::Bytes);
-            let choices = [
-                ("JSON", json),
-                ("XML", xml),
-                ("BYTES", bytes),
-                ("application/json", json),
-                ("application/xml", xml),
-                ("text/xml", xml),
-                ("application/octet-stream", bytes),
-            ];
-            return choose(node, &choices, diagnostics).map(Self::Fixed);
+            return FixedContentType::from_node(node, diagnostics).map(|fixed| Self::Fixed(fixed.0));
         }
         let VaryingContentType { header, function } = VaryingContentType::from_node(node, diagnostics)?;
         diagnostics.keep(match (header.optional()?, function.optional()?) {
@@ -127,5 +128,9 @@ impl FromNode for ContentType {
                     .label(node.span, ""))
             }
         })
+    }
+
+    fn outline() -> Outline {
+        Outline::Either(vec![FixedContentType::outline(), VaryingContentType::outline()])
     }
 }

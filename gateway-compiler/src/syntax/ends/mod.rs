@@ -12,6 +12,7 @@ use super::{FromNode, entries_of};
 use crate::diagnostics::{Diagnostic, Diagnostics, list};
 use crate::document::{Entry, Node};
 use crate::files::Spanned;
+use crate::outline::Outline;
 
 /// Spanned by the connector's name.
 pub type Source = Spanned<SourceKind>;
@@ -35,33 +36,50 @@ pub enum SinkKind {
     Stdout(Box<StreamSink>),
 }
 
-type Reader<T> = fn(&Node, &mut Diagnostics) -> Option<T>;
+/// Its name, how it is read, and what it takes.
+type Connector<T> = (&'static str, fn(&Node, &mut Diagnostics) -> Option<T>, fn() -> Outline);
 
-const SOURCES: &[(&str, Reader<SourceKind>)] = &[
-    ("diffusion", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Diffusion)),
-    ("file", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::File)),
-    ("http", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Http)),
-    ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Kafka)),
-    ("stdin", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Stdin)),
+const SOURCES: &[Connector<SourceKind>] = &[
+    (
+        "diffusion",
+        |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Diffusion),
+        DiffusionSource::outline,
+    ),
+    ("file", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::File), FileSource::outline),
+    ("http", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Http), HttpSource::outline),
+    ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Kafka), KafkaSource::outline),
+    ("stdin", |node, diagnostics| boxed(node, diagnostics).map(SourceKind::Stdin), StreamSource::outline),
 ];
 
-const SINKS: &[(&str, Reader<SinkKind>)] = &[
-    ("diffusion", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Diffusion)),
-    ("file", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::File)),
-    ("http", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Http)),
-    ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Kafka)),
-    ("stdout", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Stdout)),
+const SINKS: &[Connector<SinkKind>] = &[
+    (
+        "diffusion",
+        |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Diffusion),
+        DiffusionSink::outline,
+    ),
+    ("file", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::File), FileSink::outline),
+    ("http", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Http), HttpSink::outline),
+    ("kafka", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Kafka), KafkaSink::outline),
+    ("stdout", |node, diagnostics| boxed(node, diagnostics).map(SinkKind::Stdout), StreamSink::outline),
 ];
 
 impl FromNode for Source {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         one_connector("source", SOURCES, node, diagnostics)
     }
+
+    fn outline() -> Outline {
+        Outline::OneKey(SOURCES.iter().map(|(name, _, outline)| (*name, outline())).collect())
+    }
 }
 
 impl FromNode for Sink {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         one_connector("sink", SINKS, node, diagnostics)
+    }
+
+    fn outline() -> Outline {
+        Outline::OneKey(SINKS.iter().map(|(name, _, outline)| (*name, outline())).collect())
     }
 }
 
@@ -71,14 +89,14 @@ fn boxed<T: FromNode>(node: &Node, diagnostics: &mut Diagnostics) -> Option<Box<
 
 fn one_connector<T>(
     role: &str,
-    connectors: &[(&str, Reader<T>)],
+    connectors: &[Connector<T>],
     node: &Node,
     diagnostics: &mut Diagnostics,
 ) -> Option<Spanned<T>> {
-    let names: Vec<&str> = connectors.iter().map(|(name, _)| *name).collect();
+    let names: Vec<&str> = connectors.iter().map(|(name, ..)| *name).collect();
     let connector = match entries_of(node, diagnostics)? {
-        [Entry { key, value }] => match connectors.iter().find(|(name, _)| *name == key.value) {
-            Some((_, read)) => return read(value, diagnostics).map(|kind| key.span.wrap(kind)),
+        [Entry { key, value }] => match connectors.iter().find(|(name, ..)| *name == key.value) {
+            Some((_, read, _)) => return read(value, diagnostics).map(|kind| key.span.wrap(kind)),
             None => Diagnostic::unknown(role, key, key.span, &names),
         },
         [] => Diagnostic::error(format!("the {role} is missing"))

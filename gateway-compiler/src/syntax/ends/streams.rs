@@ -5,9 +5,11 @@ use gateway_manifest::XmlKey;
 
 use crate::diagnostics::Diagnostics;
 use crate::document::{Content, Node};
-use crate::syntax::{FromNode, Map, choose, section};
+use crate::outline::Outline;
+use crate::syntax::{FromNode, Map, section, words};
 
 section! {
+    /// A file source.
     struct FileSource {
         /// A file, or a folder to watch.
         "path" => path: String,
@@ -21,11 +23,13 @@ section! {
 }
 
 section! {
+    /// A stream of input.
     struct StreamSource {
+        /// The type of each message, which also decides how the stream is cut.
         "valueType" => value_type: ValueType,
         /// The schema of an AVRO value.
         "schemaFilePath" => schema_file_path: String,
-        /// How a JSON value is written.
+        /// How a JSON value is written. Default: `TEXT`.
         "encoding" => encoding: JsonEncoding,
         /// `XML_MESSAGES` reads `<Messages>` documents, in place of `valueType`.
         "format" => format: Format,
@@ -37,8 +41,9 @@ section! {
 }
 
 section! {
+    /// A file sink.
     struct FileSink {
-        /// A template.
+        /// A template for the file to append to. Required.
         "path" => path: String,
     } with {
         stream: StreamSink,
@@ -46,10 +51,11 @@ section! {
 }
 
 section! {
+    /// A stream of output.
     struct StreamSink {
         /// Wraps each value in a JSON object with its key, headers and position.
         "envelope" => envelope: bool,
-        /// How a JSON value is written.
+        /// How a JSON value is written. Default: `TEXT`.
         "encoding" => encoding: JsonEncoding,
     }
 }
@@ -60,22 +66,19 @@ pub enum JsonEncoding {
     Cbor,
 }
 
-impl FromNode for JsonEncoding {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("TEXT", Self::Text), ("CBOR", Self::Cbor)], diagnostics)
-    }
-}
+words!(JsonEncoding {
+    "TEXT" => Self::Text,
+    "CBOR" => Self::Cbor,
+});
 
 #[derive(Debug, Clone, Copy)]
 pub enum Format {
     XmlMessages,
 }
 
-impl FromNode for Format {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        choose(node, &[("XML_MESSAGES", Self::XmlMessages)], diagnostics)
-    }
-}
+words!(Format {
+    "XML_MESSAGES" => Self::XmlMessages,
+});
 
 impl FromNode for XmlKey {
     fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
@@ -84,14 +87,20 @@ impl FromNode for XmlKey {
             _ => ValueType::from_node(node, diagnostics).map(Self::Required),
         }
     }
+
+    fn outline() -> Outline {
+        Outline::Either(vec![Outline::Words(vec!["NONE"]), ValueType::outline()])
+    }
 }
 
 section! {
+    /// An HTTP source.
     struct HttpSource {
         /// A port on loopback, or `address:port`.
         "listen" => listen: String,
         /// What a request must bear as `Authorization: Bearer …`.
         "token" => token: String,
+        /// Serves HTTPS.
         "tls" => tls: Tls,
     } with {
         stream: StreamSource,
@@ -99,11 +108,13 @@ section! {
 }
 
 section! {
+    /// An HTTP sink.
     struct HttpSink {
-        /// A template.
+        /// A template for the URL to post to. Required.
         "url" => url: String,
         /// Names and templates.
         "headers" => headers: Map<String>,
+        /// For an `https://` URL.
         "tls" => tls: Tls,
         /// Wraps each value in a JSON object with its key, headers and position.
         "envelope" => envelope: bool,
@@ -111,11 +122,13 @@ section! {
 }
 
 section! {
-    /// Paths of PEM files.
+    /// HTTP's TLS.
     struct Tls {
+        /// A PEM file with the certificate, or its chain.
         "cert" => cert: String,
+        /// A PEM file with its key.
         "key" => key: String,
-        /// For a source, asks for client certificates. For a sink, replaces the system's authorities.
+        /// A PEM file of authorities. For a source, asks for client certificates. For a sink, replaces the system's.
         "ca" => ca: String,
     }
 }

@@ -3,15 +3,15 @@
 use gateway_codec::ValueType;
 use gateway_manifest::{OnNull, UpdateMode};
 
-use crate::diagnostics::Diagnostics;
-use crate::document::Node;
 use crate::syntax::connections::DiffusionConnection;
-use crate::syntax::{FromNode, choose, section};
+use crate::syntax::{section, words};
 
 section! {
+    /// A Diffusion sink.
     struct DiffusionSink {
-        /// A template for the topic's path.
+        /// A template for the topic's path. Default: `${topic}`.
         "topic" => topic: String,
+        /// Picks a shared config in place of the default connection.
         "sharedConfigName" => shared_config_name: String,
     } with {
         publication: Publication,
@@ -21,25 +21,31 @@ section! {
 }
 
 section! {
+    /// Publication.
     struct Publication {
         /// For the topics that the sink adds.
         "topicProperties" => topic_properties: TopicProperties,
-        /// How often an update is tried again after a passing error. An outage uses none.
+        /// How often an update is tried again after a passing error. An outage uses none. Default: 5.
         "publicationRetries" => retries: usize,
+        /// The pause between those attempts. Default: 5000.
         "retryIntervalMs" => retry_interval_ms: usize,
     }
 }
 
 section! {
+    /// Updates.
     struct Updates {
+        /// `STREAMING`, the default, sends deltas. `SIMPLE` sends whole values, and `SIMPLE_SYNC` waits for each.
         "updateMode" => update_mode: UpdateMode,
-        /// Whether a topic is removed once its source topics are gone.
+        /// Whether a topic is removed once its source topics are gone. Default: `true`.
         "removeStaleTopic" => remove_stale_topic: bool,
+        /// `PUBLISH`, the default, sets null. `REMOVE` removes the topic.
         "onNull" => on_null: TopicOnNull,
     }
 }
 
 section! {
+    /// Topic properties.
     struct TopicProperties {
         /// Without it, the chain's output decides.
         "topicType" => topic_type: TopicType,
@@ -47,14 +53,19 @@ section! {
         "timeSeries" => time_series: bool,
         /// `limit 5`, `last 10s`, or both.
         "timeSeriesRetainedRange" => retained_range: String,
+        /// What a new subscriber is sent, written likewise.
         "timeSeriesSubscriptionRange" => subscription_range: String,
+        /// Subscribers get no deltas.
         "publishValuesOnly" => publish_values_only: bool,
+        /// The server keeps no value.
         "dontRetainValue" | "doNotRetainValue" => dont_retain_value: bool,
+        /// How long a topic lasts. Default: the server's.
         "persistencePolicy" => persistence_policy: PersistencePolicy,
     }
 }
 
 section! {
+    /// Publication on demand.
     struct OnDemandPublication {
         /// Subscribes once a client of the sink's server asks for a missing topic below this path.
         "triggerTopicBranch" => branch: String,
@@ -64,18 +75,13 @@ section! {
 #[derive(Debug, Clone, Copy)]
 pub struct TopicType(pub ValueType);
 
-impl FromNode for TopicType {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let choices = [
-            ("JSON", ValueType::Json),
-            ("STRING", ValueType::String),
-            ("INT64", ValueType::Long),
-            ("DOUBLE", ValueType::Double),
-            ("BINARY", ValueType::Bytes),
-        ];
-        choose(node, &choices, diagnostics).map(Self)
-    }
-}
+words!(TopicType {
+    "JSON" => Self(ValueType::Json),
+    "STRING" => Self(ValueType::String),
+    "INT64" => Self(ValueType::Long),
+    "DOUBLE" => Self(ValueType::Double),
+    "BINARY" => Self(ValueType::Bytes),
+});
 
 /// How long a topic lasts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,32 +91,24 @@ pub enum PersistencePolicy {
     Full,
 }
 
-impl FromNode for PersistencePolicy {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let choices = [
-            ("SERVICE", Self::Session),
-            ("SESSION", Self::Session),
-            ("SERVER", Self::Server),
-            ("FULL", Self::Full),
-        ];
-        choose(node, &choices, diagnostics)
-    }
-}
+words!(PersistencePolicy {
+    "SERVICE" => Self::Session,
+    "SESSION" => Self::Session,
+    "SERVER" => Self::Server,
+    "FULL" => Self::Full,
+});
 
-impl FromNode for UpdateMode {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let choices =
-            [("STREAMING", Self::Streaming), ("SIMPLE", Self::Simple), ("SIMPLE_SYNC", Self::SimpleSync)];
-        choose(node, &choices, diagnostics)
-    }
-}
+words!(UpdateMode {
+    "STREAMING" => Self::Streaming,
+    "SIMPLE" => Self::Simple,
+    "SIMPLE_SYNC" => Self::SimpleSync,
+});
 
 #[derive(Debug, Clone, Copy)]
 pub struct TopicOnNull(pub OnNull);
 
-impl FromNode for TopicOnNull {
-    fn from_node(node: &Node, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let choices = [("PUBLISH", OnNull::Publish), ("SKIP", OnNull::Skip), ("REMOVE", OnNull::Remove)];
-        choose(node, &choices, diagnostics).map(Self)
-    }
-}
+words!(TopicOnNull {
+    "PUBLISH" => Self(OnNull::Publish),
+    "SKIP" => Self(OnNull::Skip),
+    "REMOVE" => Self(OnNull::Remove),
+});

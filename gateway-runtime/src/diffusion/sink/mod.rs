@@ -14,12 +14,12 @@ use std::collections::BinaryHeap;
 use std::mem;
 use std::sync::Arc;
 
-use gateway_diffusion::{Calls, Client, Outage, Spec};
+use gateway_diffusion::{Calls, Client, Spec};
 use gateway_manifest::{DiffusionSink, Source};
 use tokio::time::{Instant, sleep_until};
 
 use super::notes;
-use crate::spine::{Service, Shipments, Sink, Task};
+use crate::spine::{Outage, Part, Service, Shipments, Sink, Task};
 use cargo::Cargo;
 use topic::Presence;
 use topics::Topics;
@@ -37,6 +37,8 @@ pub struct Publisher {
     restores_values: bool,
     /// The number of the connection that the topics' states are about.
     connection: u64,
+    /// Lasts while a topic waits for a permission.
+    denial: Outage,
     cargo: Cargo,
     topics: Topics,
     paused: BinaryHeap<Reverse<(Instant, usize)>>,
@@ -62,6 +64,7 @@ impl Publisher {
             is_replica,
             restores_values: is_replica && !settings.properties.contains_key(Spec::DONT_RETAIN_VALUE),
             connection: 0,
+            denial: Outage::new(service, Part::Sink),
             cargo: Cargo::default(),
             topics: Topics::default(),
             paused: BinaryHeap::new(),
@@ -71,8 +74,11 @@ impl Publisher {
 
     async fn publish(&mut self, mut shipments: Shipments) {
         let (client, service) = (self.client.clone(), self.service.clone());
-        let report = |outage: &Outage| {
-            tracing::warn!(service = service.name(), "cannot publish to Diffusion: {outage}")
+        let outage = Outage::new(&service, Part::Sink);
+        outage.note("not connected yet");
+        let report = |cause: &gateway_diffusion::Outage| {
+            tracing::warn!(service = service.name(), "cannot publish to Diffusion: {cause}");
+            outage.note(cause);
         };
         let mut reconnection = Box::pin(client.connection_after(self.connection, report));
         let mut has_more = true;
@@ -83,6 +89,7 @@ impl Publisher {
                 biased;
                 connection = &mut reconnection => {
                     tracing::info!(service = service.name(), "publishing to Diffusion");
+                    outage.end();
                     self.connection = connection;
                     self.topics.start_again(self.restores_values);
                     reconnection.set(client.connection_after(connection, report));
@@ -127,6 +134,9 @@ impl Publisher {
                 Some(pause) => self.paused.push(Reverse((Instant::now() + pause, slot))),
                 None => self.topics.put_back(slot),
             }
+        }
+        if self.paused.is_empty() {
+            self.denial.end();
         }
     }
 

@@ -68,6 +68,7 @@ impl Publisher {
                     topic = &*topic.path,
                     "holding updates: {error}"
                 );
+                self.denial.note(error);
                 return Some(PAUSE_WHEN_DENIED);
             }
             ServiceError::WRONG_DATA_TYPE | ServiceError::NOT_A_TIME_SERIES => {

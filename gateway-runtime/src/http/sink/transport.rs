@@ -13,9 +13,8 @@ use url::Url;
 
 use super::connection::{Connection, Dialler};
 use super::request::Request;
-use crate::backoff::Backoff;
 use crate::http::tls;
-use crate::spine::Service;
+use crate::spine::{Outage, Part, Service};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
@@ -49,7 +48,7 @@ impl Transport {
     }
 
     async fn retry(&self, request: &Request) -> Result<()> {
-        let mut backoff = Backoff::default();
+        let mut outage = Outage::new(&self.service, Part::Sink);
         loop {
             let answer = self.post(request).await;
             let cause = match answer.as_ref().map(|head| head.status) {
@@ -65,9 +64,8 @@ impl Transport {
             };
             let pause =
                 answer.ok().and_then(|head| retry_after(head.headers.get(RETRY_AFTER)?.to_str().ok()?));
-            tracing::error!(service = self.service.name(), server = self.server, "holding messages: {cause}");
-            self.service.counters.retries.add(1);
-            tokio::join!(backoff.wait(), tokio::time::sleep(pause.unwrap_or_default()));
+            let backoff = outage.retry(format!("{}: {cause}", self.server));
+            tokio::join!(backoff, tokio::time::sleep(pause.unwrap_or_default()));
         }
     }
 

@@ -60,6 +60,9 @@ impl Handler {
     async fn take(&self, request: Request<Incoming>) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
         head::admit(&head, self.token.as_deref())?;
+        if self.service.is_paused() {
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the service is paused"));
+        }
         let (topic, headers) = (head::topic(&head)?, head::packed_headers(&head.headers));
         drop(head);
         let (body, permit) = self.read(body, REQUEST_BYTES + topic.len() + headers.len()).await?;

@@ -69,7 +69,6 @@ impl Source for Server {
             let scheme = if tls.is_some() { "https" } else { "http" };
             let address = listener.local_addr()?;
             tracing::info!(service = service.name(), "listening on {scheme}://{address}");
-            service.set_connected(true);
 
             let (jobs, queued) = mpsc::unbounded_channel();
             let handler = Arc::new(Handler::new(service.clone(), token, jobs));

@@ -81,14 +81,14 @@ impl ClientContext for Context {
         match error.rdkafka_error_code() {
             Some(Code::GroupAuthorizationFailed) => {
                 self.is_member.store(false, Ordering::Relaxed);
-                self.service.set_connected(false);
+                self.service.set_disconnected(reason);
             }
             Some(
                 Code::AllBrokersDown
                 | Code::Authentication
                 | Code::TopicAuthorizationFailed
                 | Code::UnknownTopicOrPartition,
-            ) => self.service.set_connected(false),
+            ) => self.service.set_disconnected(reason),
             _ => {}
         }
         log::error(self.service.name(), &error, reason);

@@ -3,6 +3,7 @@
 mod context;
 mod feed;
 mod headers;
+mod lag;
 mod offsets;
 mod poll;
 mod schemas;
@@ -66,7 +67,6 @@ impl Listener {
             _ = is_leaving => {}
             () = topics.follow(&service, watched) => {}
         }
-        service.set_connected(false);
         Ok(timeout(LEAVING, polling).await.unwrap_or_else(|_| {
             tracing::warn!(
                 service = service.name(),

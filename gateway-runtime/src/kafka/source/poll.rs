@@ -68,8 +68,9 @@ impl Poller {
             self.store_offsets();
             let is_rebalanced = self.answer_rebalance()?;
             let was_paused = self.is_paused;
-            self.is_paused = self.lanes_stay_full();
-            if self.is_paused && !was_paused {
+            let is_asked = self.service.is_paused();
+            self.is_paused = is_asked || self.lanes_stay_full();
+            if self.is_paused && !was_paused && !is_asked {
                 tracing::info!(
                     service = self.service.name(),
                     "paused reading Kafka until the sink catches up"
@@ -199,7 +200,7 @@ impl Poller {
     }
 
     fn is_settled(&self) -> bool {
-        self.service.counters.finished.get() >= self.service.counters.received.get()
+        self.service.counters.pending() == 0
     }
 
     fn wait_until_settled(&self) {

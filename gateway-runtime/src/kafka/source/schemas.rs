@@ -11,9 +11,8 @@ use gateway_codec::{Error, ValueType};
 use gateway_manifest::KafkaSource;
 use tokio::task::JoinSet;
 
-use crate::backoff::Backoff;
 use crate::kafka::registry::{Registry, Stored};
-use crate::spine::Service;
+use crate::spine::{Outage, Part, Service};
 
 /// A healthy registry answers within this, which saves pausing the partition and fetching it again.
 const PROMPT: Duration = Duration::from_millis(200);
@@ -116,14 +115,12 @@ impl Schemas {
         let (service, registry, answer) = (self.service.clone(), self.registry.clone(), self.answer.clone());
         while self.requests.try_join_next().is_some() {}
         self.requests.spawn(async move {
-            let mut backoff = Backoff::default();
+            let mut outage = Outage::new(&service, Part::Source);
             loop {
                 match registry.schema(id).await {
                     Ok(stored) => return drop(answer.send((id, stored))),
-                    Err(error) => tracing::error!(service = service.name(), "holding messages: {error:#}"),
+                    Err(error) => outage.retry(error).await,
                 }
-                service.counters.retries.add(1);
-                backoff.wait().await;
             }
         });
     }

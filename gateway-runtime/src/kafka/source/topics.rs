@@ -64,7 +64,7 @@ impl Topics {
             let (topics, service) = (topics.clone(), service.clone());
             let look = move || {
                 if let Err(error) = topics.look(&service, &consumer, &mut subscribed) {
-                    service.set_connected(false);
+                    service.set_disconnected(&error);
                     tracing::warn!(service = service.name(), "waiting for Kafka: {error:#}");
                 }
                 subscribed
@@ -99,7 +99,15 @@ impl Topics {
                 ensure!(!matching.is_empty(), "no topic matches yet");
             }
         }
-        service.set_connected(consumer.context().is_member());
+        match consumer.context().is_member() {
+            true => service.set_connected(),
+            false => service.set_disconnected("not yet a member of the consumer group"),
+        }
+        if service.is_monitored
+            && let Ok(lag) = super::lag::measure(consumer)
+        {
+            service.counters.backlog.set(lag);
+        }
         Ok(())
     }
 }

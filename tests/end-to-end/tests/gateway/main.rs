@@ -10,6 +10,8 @@ mod listener;
 mod listener_offsets;
 mod listener_registry;
 mod listener_support;
+mod monitor_support;
+mod monitoring;
 mod outages;
 mod process;
 mod publisher;

@@ -183,7 +183,7 @@ impl Launch {
 
     pub fn spawn(mut self) -> Gateway {
         let _turn = (!self.has_turn).then(take_turn);
-        Gateway { child: self.command.spawn().unwrap(), folder: self.folder }
+        Gateway { child: self.command.spawn().unwrap(), command: self.command, folder: self.folder }
     }
 
     /// Returns once every service has subscribed.
@@ -198,12 +198,32 @@ impl Launch {
 /// It is killed when dropped, and shows its log if the test has failed.
 pub struct Gateway {
     child: Child,
+    command: Command,
     folder: TempDir,
 }
 
 impl Gateway {
     pub fn work_folder(&self) -> PathBuf {
         self.folder.path().join("work")
+    }
+
+    /// Runs another command of the binary in the same folder, and gives its exit code and its log.
+    pub fn command(&self, arguments: &[&str]) -> (i32, String) {
+        let mut command = Command::new(self.command.get_program());
+        command.env_clear().envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let done = command.current_dir(self.work_folder()).args(arguments).output().unwrap();
+        (
+            done.status.code().unwrap(),
+            String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned(),
+        )
+    }
+
+    /// Kills it, unless it has ended, and starts it again with an empty log.
+    pub fn restart(&mut self) {
+        let _ = self.child.kill();
+        self.child.wait().unwrap();
+        self.child =
+            self.command.stderr(File::create(self.folder.path().join("stderr")).unwrap()).spawn().unwrap();
     }
 
     pub fn log(&self) -> String {
