@@ -12,6 +12,10 @@ use serde_json::Value;
 use crate::lock;
 use crate::project::{self, Purpose};
 
+/// The disk queue is one plain table.
+const LEAN_SQLITE: &str = "-USQLITE_ENABLE_FTS3 -USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_DBSTAT_VTAB \
+    -USQLITE_ENABLE_STAT4 -DSQLITE_OMIT_JSON -DSQLITE_OMIT_LOAD_EXTENSION";
+
 #[derive(clap::Args)]
 pub struct Cache {
     /// Keeps what is compiled for the next build [default: gatewayc in the user's cache folder].
@@ -88,7 +92,7 @@ fn cargo_build(project: &Path, target: &Path, profile: Profile) -> Result<PathBu
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--message-format=json-render-diagnostics", "--target-dir"]).arg(target);
     if profile == Profile::Release {
-        make_reproducible(cargo.arg("--release"), target);
+        make_reproducible(cargo.arg("--release").env("LIBSQLITE3_FLAGS", LEAN_SQLITE), target);
     }
     let done = cargo.current_dir(project).stderr(Stdio::inherit()).output();
     let done =

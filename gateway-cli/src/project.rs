@@ -5,13 +5,22 @@ use std::path::Path;
 use anyhow::Result;
 use gateway_compiler::{Dependency, Plan};
 use quote::quote;
-use toml::Table;
+use toml::{Table, Value};
 
 use crate::lock;
 use crate::sources::{self, write_if_changed};
 
 pub const PACKAGE: &str = "compiled-gateway";
 const CONVERTERS: &str = "converters.rs";
+
+/// Crates that are large, and do little for each message, by the features that bring them.
+const OPTIMISED_FOR_SIZE: [(&[&str], &[&str]); 5] = [
+    (&[], &["anyhow", "clap_builder", "gateway-manifest", "jiff", "tracing-subscriber"]),
+    (&["diffusion"], &["libsqlite3-sys", "rusqlite"]),
+    (&["diffusion", "kafka"], &["fancy-regex", "regex-automata", "regex-syntax"]),
+    (&["http", "kafka"], &["idna", "url"]),
+    (&["diffusion", "http", "kafka"], &["rustls", "rustls-webpki"]),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -47,7 +56,8 @@ fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
     let package = &ours["workspace"]["package"];
     let (edition, rust_version) = (package["edition"].clone(), package["rust-version"].clone());
     let allocator = ours["workspace"]["dependencies"]["mimalloc"].clone();
-    let (features, profiles) = (purpose.features(plan), ours["profile"].clone());
+    let (features, profiles) =
+        (purpose.features(plan), profiles(ours["profile"].clone(), &purpose.features(plan)));
     let mut manifest = toml::toml! {
         profile = profiles
 
@@ -59,9 +69,6 @@ fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
         [dependencies]
         gateway-runtime = { path = "runtime/gateway-runtime", features = features }
         mimalloc = allocator
-
-        [profile.release.package.compiled-gateway]
-        strip = true
 
         [workspace]
         exclude = ["runtime"]
@@ -76,6 +83,16 @@ fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
         );
     }
     Ok(manifest.to_string())
+}
+
+fn profiles(mut profiles: Value, features: &[&str]) -> Value {
+    let present = OPTIMISED_FOR_SIZE
+        .iter()
+        .filter(|(needs, _)| needs.is_empty() || needs.iter().any(|it| features.contains(it)));
+    let small = |name: &&str| ((*name).to_owned(), toml::toml! { opt-level = "z" }.into());
+    let package: Table = present.flat_map(|(_, names)| names.iter().map(small)).collect();
+    profiles["release"] = toml::toml! { codegen-units = 1 lto = "fat" strip = true package = package }.into();
+    profiles
 }
 
 fn dependency_table(dependency: &Dependency) -> Table {

@@ -12,6 +12,8 @@ pub struct Batch {
     topics: String,
     bytes: Vec<u8>,
     entries: Vec<Entry>,
+    /// The messages that are one element of an earlier one, by their index. Only a replay has any.
+    resumptions: Vec<(usize, Resumption)>,
     /// For all of its messages.
     pub writer_schemas: Option<Arc<WriterSchemas>>,
 }
@@ -27,7 +29,35 @@ struct Entry {
     position: Position,
 }
 
+/// Where an element stood in its array, and the converter that takes it next.
+#[derive(Debug, Clone, Copy)]
+pub struct Resumption {
+    pub index: usize,
+    pub next_converter: u32,
+    pub is_cbor: bool,
+}
+
 impl Batch {
+    /// An empty batch with room for as much as `other` holds.
+    pub fn sized_like(other: &Self) -> Self {
+        let topics = String::with_capacity(other.topics.len());
+        Self {
+            topics,
+            bytes: Vec::with_capacity(other.bytes.len()),
+            entries: Vec::with_capacity(other.len()),
+            ..Self::default()
+        }
+    }
+
+    pub fn push_element(&mut self, message: &Message<'_>, resumption: Resumption) {
+        self.resumptions.push((self.len(), resumption));
+        self.push(message);
+    }
+
+    pub fn resumptions(&self) -> &[(usize, Resumption)] {
+        &self.resumptions
+    }
+
     #[inline]
     pub fn push(&mut self, message: &Message<'_>) {
         let topic_start = self.topics.len();
@@ -93,6 +123,7 @@ impl Batch {
         self.topics.clear();
         self.bytes.clear();
         self.entries.clear();
+        self.resumptions.clear();
     }
 }
 

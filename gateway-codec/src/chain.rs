@@ -1,21 +1,36 @@
 //! What the compiler generates for each service, as the runtime sees it.
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Resumption};
 use crate::message::Message;
-use crate::rows::Rows;
-use crate::{Error, Result, ValueType};
+use crate::rows::{Element, Rows};
+use crate::{Error, Result, ValueType, split};
 
 /// A service's converters, from the source's form of a value to the sink's.
 pub trait Chain: Send {
     /// Converts one message into zero or more rows.
     fn convert(&mut self, input: Input<'_>, rows: &mut Rows) -> Result<(), Fault>;
 
+    /// Takes one element through the steps after its `$Split`.
+    fn resume(&mut self, _: Input<'_>, _: Element<'_>, _: &mut Rows) -> Result<(), Fault> {
+        Err(split::no_such_split())
+    }
+
     /// Converts a whole batch: the one dynamic call that a lane makes for it.
     fn run(&mut self, batch: &Batch, rows: &mut Rows) {
+        let mut resumptions = batch.resumptions().iter().peekable();
         for index in 0..batch.len() {
             rows.start_message(index);
             let (value_type, value) = batch.value(index);
-            if let Err(fault) = self.convert(Input { value_type, value, batch, index }, rows) {
+            let input = Input { value_type, value, batch, index };
+            let outcome = match resumptions.next_if(|(at, _)| *at == index) {
+                None => self.convert(input, rows),
+                Some(&(_, Resumption { index, next_converter, is_cbor })) => {
+                    let element = Element { index, next_converter, is_cbor, json: value.unwrap_or_default() };
+                    rows.start_element(element);
+                    self.resume(input, element, rows)
+                }
+            };
+            if let Err(fault) = outcome {
                 rows.fail(fault);
             }
         }

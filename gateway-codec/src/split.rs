@@ -1,8 +1,8 @@
 //! `$Split`: one message for each element of an array.
 
-use crate::chain::Fault;
+use crate::chain::{AtStage, Fault, Stage};
 use crate::json::walk::skip;
-use crate::json::{Encoding, Reader, Scratch, Text, transcode};
+use crate::json::{Cbor, Encoding, Reader, Scratch, Text, transcode};
 use crate::rows::{Element, Rows};
 use crate::{Error, Limits, Result};
 
@@ -47,6 +47,22 @@ pub fn each<E: Elements>(
         Ok(())
     })();
     outcome.inspect_err(|_| rows.rewind(before))
+}
+
+/// A replayed element, checked and in the encoding in which its split would now give it.
+#[cold]
+pub fn restore<E: Encoding>(element: Element<'_>, scratch: &mut Scratch) -> Result<Vec<u8>, Fault> {
+    let (mut json, recode) =
+        (Vec::new(), if element.is_cbor { transcode::<Cbor, E> } else { transcode::<Text, E> });
+    recode(element.json, &mut json, scratch).at(Stage::Source).map(|()| json)
+}
+
+#[cold]
+pub fn no_such_split() -> Fault {
+    Fault {
+        stage: Stage::Source,
+        error: Error::new("this is one element of a message, and the chain no longer has its `$Split`"),
+    }
 }
 
 /// Appends an element of JSON text without its spaces. Most have none, and need no second reading.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gateway_codec::wire::Form;
 use gateway_codec::{Limits, ValueType};
-use gateway_manifest::{Framing, Manifest, OnError, Setting, Sink, Source};
+use gateway_manifest::{DeadLetterTopic, Framing, Manifest, OnError, Setting, Sink, Source};
 
 use crate::converter::{Converter, Operation};
 use crate::custom::{ConvertersFile, Wrapper};
@@ -56,6 +56,7 @@ pub struct DraftService {
     /// The paths of the sink's `${value…}` tokens, by slot.
     pub fields: Vec<Spanned<Vec<String>>>,
     pub on_error: OnError,
+    pub dead_letter_topic: Option<DeadLetterTopic>,
     pub starts_paused: bool,
     pub limits: Limits,
 }
@@ -179,7 +180,7 @@ impl Plan {
                     Sink::Http(_) => Some("http"),
                     Sink::File(_) | Sink::Stdout => None,
                 };
-                source.into_iter().chain(sink)
+                source.into_iter().chain(sink).chain(service.dead_letter_topic.as_ref().map(|_| "kafka"))
             })
             .collect();
         features.sort_unstable();

@@ -21,6 +21,17 @@ pub trait Subscriber: Send + 'static {
     /// A topic has not come back after a reconnection, so it was removed during the outage.
     fn vanished(&mut self, _path: &str) {}
 
+    /// A session lock to ask for on each connection. Values come whether or not it has been granted.
+    fn lock(&self) -> Option<&str> {
+        None
+    }
+
+    /// The lock is held until the connection or the subscription ends, unless it was refused.
+    /// Answering `true` asks for each topic's current value again.
+    fn locked(&mut self, _refusal: Option<&ServiceError>) -> bool {
+        false
+    }
+
     fn status(&mut self, status: Status<'_>);
 
     /// Nothing more is ready now.

@@ -29,6 +29,8 @@ pub struct DiffusionSource {
     pub selector: Option<Setting>,
     /// The branch, on the sink's server, below which a missing topic starts the subscription.
     pub trigger: Option<Setting>,
+    /// The deployment's `id`, which its replicas share.
+    pub gateway: String,
 }
 
 impl DiffusionSource {

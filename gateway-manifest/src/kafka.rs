@@ -30,6 +30,14 @@ pub enum StartFrom {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DeadLetterTopic {
+    pub connection: KafkaConnection,
+    pub name: Setting,
+    /// The consumer group whose offsets say how far it has been replayed.
+    pub replay_group: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KafkaSink {
     pub connection: KafkaConnection,
     pub topic: Template,

@@ -19,9 +19,9 @@ use serde::{Deserialize, Serialize};
 
 pub use diffusion::{DiffusionConnection, DiffusionSink, DiffusionSource, UpdateMode};
 pub use http::{HttpSink, HttpSource, Tls};
-pub use kafka::{KafkaSink, KafkaSource, StartFrom};
+pub use kafka::{DeadLetterTopic, KafkaSink, KafkaSource, StartFrom};
 pub use kafka_connection::{KafkaConnection, Registry};
-pub use setting::{Setting, Unset, lookups, resolve};
+pub use setting::{Setting, Unset};
 pub use stream::{FileSink, FileSource, Framing, XmlKey};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,6 +59,7 @@ pub struct Service {
     /// Whether the sink delivers each value inside a JSON object, with its key, headers and position.
     pub envelope: bool,
     pub on_error: OnError,
+    pub dead_letter_topic: Option<DeadLetterTopic>,
     pub starts_paused: bool,
     pub limits: Limits,
 }

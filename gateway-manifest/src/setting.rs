@@ -8,7 +8,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Manifest;
+use crate::{Manifest, Service};
+
+/// Gives a look-up's text, or why it has none.
+type Read<'a> = &'a dyn Fn(&Lookup) -> Result<String, String>;
 
 /// Text and look-ups. Any setting may be a secret, so `Debug` shows none of it.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,21 +48,42 @@ impl fmt::Display for Unset {
 impl std::error::Error for Unset {}
 
 impl Manifest {
-    pub fn resolve(&self, read: impl FnMut(&Lookup) -> Result<String, String>) -> Result<Self, Unset> {
+    /// By way of a tree, as [`resolve`] reads, so that a binary holds one reader of manifests and not two.
+    pub fn parse(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_value(serde_json::from_str(json)?)
+    }
+
+    pub fn resolve(&self, read: Read<'_>) -> Result<Self, Unset> {
         resolve(self, read)
     }
 }
 
-/// The variables and files that any part of a manifest asks for.
-pub fn lookups<T: Serialize + DeserializeOwned>(part: &T) -> BTreeSet<Lookup> {
-    resolve(part, |_| Err(String::new())).err().into_iter().flat_map(|unset| unset.0.into_keys()).collect()
+impl Service {
+    /// The variables and files that it asks for.
+    pub fn lookups(&self) -> BTreeSet<Lookup> {
+        self.resolve(&|_| Err(String::new()))
+            .err()
+            .into_iter()
+            .flat_map(|unset| unset.0.into_keys())
+            .collect()
+    }
+
+    pub fn resolve(&self, read: Read<'_>) -> Result<Self, Unset> {
+        resolve(self, read)
+    }
+
+    /// Only the converters' parameters.
+    pub fn resolve_settings(&mut self, read: Read<'_>) -> Result<(), Unset> {
+        resolve(&self.settings, read).map(|settings| self.settings = settings)
+    }
+
+    pub fn resolve_source(&mut self, read: Read<'_>) -> Result<(), Unset> {
+        resolve(&self.source, read).map(|source| self.source = source)
+    }
 }
 
 /// Replaces each look-up in any part of a manifest by what `read` gives. That text is never parsed again.
-pub fn resolve<T: Serialize + DeserializeOwned>(
-    part: &T,
-    mut read: impl FnMut(&Lookup) -> Result<String, String>,
-) -> Result<T, Unset> {
+fn resolve<T: Serialize + DeserializeOwned>(part: &T, read: Read<'_>) -> Result<T, Unset> {
     let mut unset = BTreeMap::new();
     // Walking the serialised form reaches every setting, also one that is added later.
     let mut tree = serde_json::to_value(part).expect("a manifest is plain data");

@@ -14,12 +14,12 @@ use crate::connectors::Connectors;
 use crate::settings::{self, Options};
 use crate::spine::STACK_BYTES;
 use crate::supervisor::{Signals, Supervisor};
-use crate::{Deployment, describe, logging, monitor, offline, pause, stream};
+use crate::{Deployment, describe, logging, monitor, offline, pause, replay, stream};
 
 /// The same as for a mistake on the command line: starting again will not help.
 const COULD_NOT_START: u8 = 2;
 /// How long connections get to close, once nothing depends on them.
-const FAREWELL: Duration = Duration::from_secs(1);
+pub const FAREWELL: Duration = Duration::from_secs(1);
 
 /// Runs the services that were compiled into this gateway.
 #[derive(Parser)]
@@ -58,6 +58,13 @@ enum Command {
     Describe {
         #[arg(long, default_value = "text")]
         format: Format,
+    },
+    /// Put a service's dead letters through its current chain, to its sink
+    Replay {
+        service: String,
+        /// Replace the values of Diffusion topics, which may be newer
+        #[arg(long)]
+        overwrite: bool,
     },
     /// Make a service of the gateway that has this data folder take no more messages
     Pause { service: String },
@@ -116,6 +123,9 @@ fn execute(deployment: Deployment, arguments: Arguments) -> anyhow::Result<bool>
                 let text = render(&settings::select(deployment, &services)?.0, deployment.version);
                 Ok(stream::print(text.as_bytes()).is_ok())
             }
+            Some(Command::Replay { service, overwrite }) => {
+                replay::run(deployment, &service, &options, overwrite).await
+            }
             Some(Command::Pause { service }) => set_paused(deployment, &service, &options, true),
             Some(Command::Resume { service }) => set_paused(deployment, &service, &options, false),
             None => run(deployment, &services, &options).await,
@@ -147,7 +157,7 @@ async fn run(deployment: Deployment, names: &[String], options: &Options) -> any
     let readers = manifest.services.iter().filter(|service| matches!(service.source, Source::Stdin));
     let readers: Vec<_> = readers.map(|service| &service.name).collect();
     ensure!(readers.len() <= 1, "the services {readers:?} all read standard input: pick one with --service");
-    let plans = manifest.resolve(settings::read)?.services;
+    let plans = manifest.resolve(&settings::read)?.services;
 
     let signals = Signals::catch()?;
     let mut supervisor = Supervisor::new(options);
@@ -162,6 +172,6 @@ async fn run(deployment: Deployment, names: &[String], options: &Options) -> any
     }
     wired.into_iter().for_each(|wired| supervisor.start(wired));
     let all_is_well = supervisor.finish(signals).await;
-    let _ = tokio::time::timeout(FAREWELL, connectors.close()).await;
+    connectors.close().await;
     Ok(all_is_well)
 }

@@ -7,18 +7,18 @@ use anyhow::Context;
 use gateway_manifest as manifest;
 
 use crate::NewChain;
-use crate::dead_letter::DeadLetterFile;
+use crate::dead_letter::{DeadLetterFile, DeadLetters};
 use crate::file::{FileSink, FileSource};
 use crate::settings::Options;
-use crate::spine::{Service, Sink, Source};
+use crate::spine::{Mode, Service, Sink, Source};
 use crate::stream::{Stdin, Stdout};
 
 /// A source that can wait needs only enough to keep its lanes busy.
 const PATIENT_QUEUE_BYTES: usize = 3 << 20;
 /// Enough to cover the round trips of a source and a sink that are both across a network.
 const BROKER_QUEUE_BYTES: usize = 16 << 20;
-/// One session's reader cannot keep more lanes busy than this.
-const MOST_DEFAULT_LANES: usize = 4;
+/// Each lane has its own connections, and one reader cannot keep more than this busy.
+const MOST_DEFAULT_LANES: usize = 16;
 
 /// A service that is ready to start. It has read nothing yet.
 pub struct Wired {
@@ -50,36 +50,69 @@ impl Connectors {
     }
 
     pub fn wire(&mut self, plan: manifest::Service, new_chain: NewChain) -> anyhow::Result<Wired> {
-        let dead_letters = DeadLetterFile::create(&self.options.data_dir, &plan.name)?;
-        let mut service = Service::new(plan, new_chain, dead_letters);
-        service.is_monitored = self.options.monitor.is_some();
-        let service = Arc::new(service);
-        let named = || format!("service {:?}", service.name());
-        let plan = &service.plan;
-        let (has_paths, queue_bytes) = match plan.source {
-            manifest::Source::Diffusion(_) => (true, self.options.queue_bytes.get()),
-            manifest::Source::Kafka(_) => (true, BROKER_QUEUE_BYTES),
-            manifest::Source::Http(_) => (false, BROKER_QUEUE_BYTES),
-            manifest::Source::File(_) | manifest::Source::Stdin => (false, PATIENT_QUEUE_BYTES),
-        };
         // Under STOP one lane makes "after the failed message" mean something.
-        let is_parallel = has_paths
+        let is_parallel = has_broker(&plan)
             && matches!(plan.sink, manifest::Sink::Kafka(_) | manifest::Sink::Http(_))
             && plan.on_error != manifest::OnError::Stop;
-        let sinks = self.sinks(&service, if is_parallel { self.lanes } else { 1 }).with_context(named)?;
-        let source = self.source(&service).with_context(named)?;
-        Ok(Wired { service, source, sinks, queue_bytes })
+        let (service, lanes) =
+            (self.service(plan, new_chain, Mode::Live)?, if is_parallel { self.lanes } else { 1 });
+        let named = || format!("service {:?}", service.name());
+        let sinks = self.sinks(&service, lanes).with_context(named)?;
+        let source = self.source(&service, lanes).with_context(named)?;
+        let is_remote = has_broker(&service.plan) || matches!(service.plan.source, manifest::Source::Http(_));
+        Ok(Wired {
+            service,
+            source,
+            sinks,
+            queue_bytes: if is_remote { BROKER_QUEUE_BYTES } else { PATIENT_QUEUE_BYTES },
+        })
+    }
+
+    /// With one lane, and another source in place of its own.
+    pub fn wire_to(
+        &mut self,
+        plan: manifest::Service,
+        new_chain: NewChain,
+        mode: Mode,
+        source: impl FnOnce(&Arc<Service>) -> anyhow::Result<Box<dyn Source>>,
+    ) -> anyhow::Result<Wired> {
+        let service = self.service(plan, new_chain, mode)?;
+        let sinks = self.sinks(&service, 1)?;
+        Ok(Wired { source: source(&service)?, service, sinks, queue_bytes: PATIENT_QUEUE_BYTES })
+    }
+
+    fn service(
+        &self,
+        plan: manifest::Service,
+        new_chain: NewChain,
+        mode: Mode,
+    ) -> anyhow::Result<Arc<Service>> {
+        // A replay puts back no more than it took.
+        let most_bytes = if mode == Mode::Live { self.options.dead_letter_bytes.get() } else { u64::MAX };
+        let letters =
+            DeadLetters::in_file(DeadLetterFile::create(&self.options.data_dir, &plan.name)?, most_bytes);
+        #[cfg(feature = "kafka")]
+        let letters = DeadLetters {
+            topic: plan.dead_letter_topic.as_ref().map(crate::kafka::LetterTopic::new).transpose()?,
+            ..letters
+        };
+        let mut service = Service::new(plan, new_chain, letters);
+        (service.mode, service.is_monitored) = (mode, self.options.monitor.is_some());
+        Ok(Arc::new(service))
     }
 
     pub async fn close(self) {
         #[cfg(feature = "diffusion")]
-        self.sessions.close().await;
+        let _ = tokio::time::timeout(crate::cli::FAREWELL, self.sessions.close()).await;
     }
 
-    fn source(&mut self, service: &Arc<Service>) -> anyhow::Result<Box<dyn Source>> {
+    #[cfg_attr(not(feature = "diffusion"), expect(unused_variables, reason = "only a disk queue asks"))]
+    fn source(&mut self, service: &Arc<Service>, lanes: usize) -> anyhow::Result<Box<dyn Source>> {
         match &service.plan.source {
             #[cfg(feature = "diffusion")]
-            manifest::Source::Diffusion(settings) => self.sessions.source(service, settings),
+            manifest::Source::Diffusion(settings) => {
+                self.sessions.source(service, settings, &self.options, lanes)
+            }
             #[cfg(feature = "http")]
             manifest::Source::Http(settings) => crate::http::source(service, settings),
             #[cfg(feature = "kafka")]
@@ -111,4 +144,9 @@ impl Connectors {
             _ => anyhow::bail!("this binary lacks its sink's feature"),
         }
     }
+}
+
+/// Whether the source has paths or partitions, each with an order of its own.
+fn has_broker(plan: &manifest::Service) -> bool {
+    matches!(plan.source, manifest::Source::Diffusion(_) | manifest::Source::Kafka(_))
 }

@@ -6,7 +6,7 @@ use gateway_manifest::{Manifest, Service};
 use serde_json::{Value, json};
 
 fn needs(service: &Service) -> Vec<String> {
-    gateway_manifest::lookups(service).iter().map(ToString::to_string).collect()
+    service.lookups().iter().map(ToString::to_string).collect()
 }
 
 pub fn as_text(manifest: &Manifest, version: &str) -> String {

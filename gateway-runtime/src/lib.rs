@@ -9,6 +9,8 @@ mod describe;
 mod dev;
 #[cfg(feature = "diffusion")]
 mod diffusion;
+#[cfg(feature = "diffusion")]
+mod disk_queue;
 mod file;
 #[cfg(feature = "http")]
 mod http;
@@ -19,6 +21,7 @@ mod logging;
 mod monitor;
 mod offline;
 mod pause;
+mod replay;
 mod settings;
 pub mod spine;
 mod stream;

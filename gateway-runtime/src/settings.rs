@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::env::{self, VarError};
 use std::fs;
-use std::num::NonZeroUsize;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
@@ -15,7 +15,7 @@ use crate::{Deployment, NewChain};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Options {
-    /// The folder for dead letters, and for how far files have been read
+    /// The folder for dead letters, disk queues, and how far files have been read
     #[arg(
         long,
         global = true,
@@ -27,15 +27,27 @@ pub struct Options {
     /// How long sinks may take to confirm what is in flight, once a service is ending
     #[arg(long, global = true, env = "GATEWAY_DRAIN_SECONDS", default_value_t = 5, value_name = "SECONDS")]
     pub drain_seconds: u32,
-    /// The most that a Diffusion source holds for a slow or absent sink
+    /// The most that each Diffusion source queues on the disk for a slow or absent sink
     #[arg(
         long,
         global = true,
         env = "GATEWAY_QUEUE_BYTES",
-        default_value = "268435456",
+        default_value = "1073741824",
         value_name = "BYTES"
     )]
-    pub queue_bytes: NonZeroUsize,
+    pub queue_bytes: NonZeroU64,
+    /// The size at which a file of dead letters is full, and holds its service
+    #[arg(
+        long,
+        global = true,
+        env = "GATEWAY_DEAD_LETTER_BYTES",
+        default_value = "1073741824",
+        value_name = "BYTES"
+    )]
+    pub dead_letter_bytes: NonZeroU64,
+    /// Make every replica of a Diffusion source active
+    #[arg(long, global = true, env = "GATEWAY_NO_ELECTION", value_parser = clap::builder::BoolishValueParser::new())]
+    pub no_election: bool,
     /// Lanes for each service that can use several [default: the cores, shared among the services]
     #[arg(long, global = true, env = "GATEWAY_LANES", value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub lanes: Option<u16>,
@@ -60,7 +72,7 @@ pub fn file_stem(service: &str) -> String {
 /// The named services and their chains, or all of them if none is named.
 pub fn select(deployment: Deployment, names: &[String]) -> anyhow::Result<(Manifest, Vec<NewChain>)> {
     let Manifest { id, services } =
-        serde_json::from_str(deployment.manifest).context("the manifest is damaged")?;
+        Manifest::parse(deployment.manifest).context("the manifest is damaged")?;
     let known: Vec<&String> = services.iter().map(|service| &service.name).collect();
     for name in names {
         ensure!(known.contains(&name), "there is no service {name:?}; this binary has {known:?}");

@@ -116,6 +116,12 @@ fn summarise(service: &Service) {
         "ended"
     );
     if counters.dead_letters.get() > 0 {
-        tracing::warn!(service = service.name(), file = ?service.dead_letters.path(), "there are new dead letters");
+        let (file, topic) = (service.dead_letters.file.path(), service.plan.dead_letter_topic.as_ref());
+        tracing::warn!(
+            service = service.name(),
+            topic = topic.map(|it| it.name.text()),
+            ?file,
+            "there are dead letters"
+        );
     }
 }

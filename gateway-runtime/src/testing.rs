@@ -8,7 +8,8 @@ use serde_json::json;
 /// A service from Diffusion to standard output.
 pub fn plan() -> Service {
     let text = json!({ "parts": [] });
-    let source = json!({ "connection": { "url": text, "session_properties": {} }, "selector": text });
+    let source =
+        json!({ "connection": { "url": text, "session_properties": {} }, "selector": text, "gateway": "g" });
     Service {
         name: "orders".into(),
         source: serde_json::from_value(json!({ "Diffusion": source })).unwrap(),
@@ -24,6 +25,7 @@ pub fn plan() -> Service {
         sink: Sink::Stdout,
         envelope: false,
         on_error: OnError::DeadLetter,
+        dead_letter_topic: None,
         starts_paused: false,
         limits: Limits::default(),
     }

@@ -87,6 +87,7 @@ fn check_service(service: DraftService, diagnostics: &mut Diagnostics) -> Option
         sink: sink.manifest?,
         envelope: sink.envelope,
         on_error: service.on_error,
+        dead_letter_topic: service.dead_letter_topic,
         starts_paused: service.starts_paused,
         limits: service.limits,
     };

@@ -1,5 +1,7 @@
 //! Generates a service's chain: one monomorphic function for each arm, and one more after each split.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -11,17 +13,24 @@ use crate::plan::{Chain, Classifier};
 
 pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStream {
     let mut items = TokenStream::new();
-    let (mut members, mut calls) = (Vec::new(), Vec::new());
+    let (mut members, mut calls, mut resumptions) = (Vec::new(), Vec::new(), BTreeMap::new());
     for arm in &chain.arms {
         let (input, output) = (arm.input.value_type(), variant("ValueType", arm.output().value_type()));
         let segments = passes::lower(chain, arm, avro);
         let segment_name = |index: usize| format_ident!("{name}{}{index}", format!("{input:?}"));
-        let count = segments.len();
+        let (count, member) = (segments.len(), format_ident!("{}", input.name().to_lowercase()));
+        let mut owner = quote!(self.#member);
+        for (next_converter, encoding) in segments.iter().filter_map(|segment| segment.split.clone()) {
+            owner.extend(quote!(.next));
+            resumptions.entry(next_converter).or_insert(quote! {{
+                let value = split::restore::<#encoding>(element, &mut #owner.scratch)?;
+                #owner.take(input, &value, rows)
+            }});
+        }
         for (index, segment) in segments.into_iter().enumerate() {
             let next = (index + 1 < count).then(|| segment_name(index + 1));
             items.extend(segment_items(&segment_name(index), segment, next, &output));
         }
-        let member = format_ident!("{}", input.name().to_lowercase());
         let input = variant("ValueType", input);
         calls.push(quote! {
             (#input, Some(value)) => self.#member.take(input, value, rows),
@@ -31,6 +40,7 @@ pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStrea
     }
     let definition = definition(name, &members);
     let classify = chain.classifier.as_ref().map(|classifier| classify(classifier, chain));
+    let resume = resume(resumptions);
     quote! {
         #definition
 
@@ -43,10 +53,30 @@ pub fn generate(name: &Ident, chain: &Chain, avro: &mut Collector) -> TokenStrea
                     _ => Err(input.not_taken()),
                 }
             }
+
+            #resume
         }
 
         #items
     }
+}
+
+/// A chain's only split takes every element, even if converters were added before it since.
+fn resume(resumptions: BTreeMap<u32, TokenStream>) -> Option<TokenStream> {
+    let (numbers, calls): (Vec<_>, Vec<_>) = resumptions.into_iter().unzip();
+    let body = match &calls[..] {
+        [] => return None,
+        [only] => only.clone(),
+        _ => quote! {{
+            match element.next_converter {
+                #(#numbers => #calls)*
+                _ => Err(split::no_such_split()),
+            }
+        }},
+    };
+    Some(quote! {
+        fn resume(&mut self, input: Input<'_>, element: codec::rows::Element<'_>, rows: &mut Rows) -> Result<(), Fault> #body
+    })
 }
 
 /// Gives `input` the type that its message says it has. A null value needs only some arm.
@@ -99,7 +129,7 @@ fn definition(name: &Ident, members: &[Member]) -> TokenStream {
 }
 
 fn segment_items(name: &Ident, segment: Segment, next: Option<Ident>, output: &TokenStream) -> TokenStream {
-    let Segment { passes, mut members, fields } = segment;
+    let Segment { passes, mut members, fields, .. } = segment;
     // The last pass that makes a new value writes it straight into the row.
     let last_change = passes.iter().rposition(|pass| pass.effect != Effect::Check);
     let into_row = last_change.filter(|last| next.is_none() && passes[*last].effect == Effect::Write);

@@ -121,8 +121,10 @@ impl Context {
             let branch = demand.branch.required("triggerTopicBranch", demand.span, &mut self.diagnostics)?;
             self.branch(branch)
         });
+        let gateway = self.id.clone();
         let manifest = || {
-            let source = DiffusionSource { connection: connection?, selector: selector?, trigger: trigger? };
+            let source =
+                DiffusionSource { connection: connection?, selector: selector?, trigger: trigger?, gateway };
             (source.selector.is_some() || source.trigger.is_some()).then_some(Source::Diffusion(source))
         };
         let types = optional(&given.value_type, |wanted| self.topic_type(wanted))

@@ -6,6 +6,7 @@
 mod connections;
 mod converters;
 mod custom;
+mod dead_letters;
 mod dependencies;
 mod diffusion;
 mod diffusion_sink;
@@ -133,7 +134,14 @@ impl Context {
         let mut settings = Vec::new();
         let converters = self
             .converters(&service.converters, &mut custom::Site { service: &name, settings: &mut settings });
+        let ends = source
+            .as_ref()
+            .and_then(|it| it.manifest.as_ref())
+            .zip(sink.as_ref().and_then(|it| it.manifest.as_ref()));
+        let dead_letter_topic = (service.dead_letter_topic.get().zip(ends))
+            .and_then(|(topic, ends)| self.dead_letter_topic(&name, topic, ends, connections));
         DraftService {
+            dead_letter_topic,
             name,
             source,
             converters,

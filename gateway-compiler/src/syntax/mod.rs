@@ -72,6 +72,8 @@ section! {
         "to" => to: Sink,
         /// What becomes of a message that does not fit. Default: `DEAD_LETTER`.
         "onError" => on_error: OnError,
+        /// Keeps dead letters in this Kafka topic, in place of a file.
+        "deadLetterTopic" => dead_letter_topic: String,
         /// `PAUSED` takes no message until the `resume` command. Default: `ACTIVE`.
         "state" => state: State,
         /// Overrides the top-level `limits`.

@@ -84,7 +84,7 @@ fn a_secret_parameter_is_read_at_start_up() {
     let plan =
         with(rust, "DOUBLE", "{name: f, parameters: {salt: '${env:SALT}', apiKey: hunter2}}").plan.unwrap();
     assert_eq!(
-        gateway_manifest::lookups(&plan.manifest),
+        plan.manifest.services[0].lookups(),
         ["GATEWAY_A_API_KEY", "SALT"].map(|name| Lookup::Env(name.into())).into()
     );
     assert!(!plan.generate("converters.rs", false).to_string().contains("hunter2"));

@@ -30,10 +30,7 @@ services:
         "GATEWAY_ONE_SINK_AUTHORIZATION",
         "TOKEN",
     ];
-    assert_eq!(
-        gateway_manifest::lookups(&plan.manifest),
-        variables.map(|name| Lookup::Env(name.into())).into()
-    );
+    assert_eq!(plan.manifest.services[0].lookups(), variables.map(|name| Lookup::Env(name.into())).into());
 }
 
 #[test]
@@ -50,11 +47,11 @@ fn a_value_read_at_start_up_is_never_parsed() {
     let compiled =
         service("diffusion: {selector: a, password: $PW}", "", "kafka: {topic: '${env:PREFIX}.${topic}'}");
     let manifest = compiled.plan.unwrap().manifest;
-    let resolved = manifest.resolve(|_| Ok(">a\"b #c ${env:X}".into())).unwrap();
-    assert!(gateway_manifest::lookups(&resolved).is_empty());
+    let resolved = manifest.resolve(&|_| Ok(">a\"b #c ${env:X}".into())).unwrap();
+    assert!(resolved.services[0].lookups().is_empty());
     let gateway_manifest::Source::Diffusion(source) = &resolved.services[0].source else { panic!() };
     assert_eq!(source.connection.password.as_ref().unwrap().text(), ">a\"b #c ${env:X}");
-    let unset = manifest.resolve(|_| Err("not set".into())).unwrap_err().to_string();
+    let unset = manifest.resolve(&|_| Err("not set".into())).unwrap_err().to_string();
     assert!(unset.contains("PW") && unset.contains("PREFIX"), "{unset}");
 }
 

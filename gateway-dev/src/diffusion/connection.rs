@@ -21,6 +21,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{WebSocketStream, accept_hdr_async_with_config};
 
 use super::hub::{FIRST_NOTICE, SessionId};
+use super::locks::Asker;
 use super::outbox::Outbox;
 use super::{MAX_MESSAGE_SIZE, Options, Shared, services};
 
@@ -141,6 +142,15 @@ impl Session<'_> {
     }
 
     fn answer(&self, service: u32, conversation: u64, body: &[u8]) {
+        if let Ok(Some(Request::Lock(lock))) = Request::decode(service, body)
+            && let locks = &mut self.shared.hub().locks
+            && !locks.are_denied
+        {
+            let (session, outbox, ends_with_connection) =
+                (self.id, self.outbox.clone(), lock.ends_with_connection);
+            // It is answered when its turn comes.
+            return locks.ask(lock.name, Asker { session, outbox, conversation, ends_with_connection });
+        }
         let outcome = services::serve(&mut self.shared.hub(), self.id, &self.principal, service, body);
         self.shared.served.notify_waiters();
         if conversation != ONE_WAY {

@@ -27,6 +27,7 @@ pub(super) struct Hub {
     /// The error codes with which the next updates are refused.
     pub refusals: VecDeque<u32>,
     pub update_bytes: u64,
+    pub locks: super::locks::Locks,
 }
 
 struct Session {
@@ -60,6 +61,7 @@ impl Hub {
             topic.forget(&outbox);
         }
         self.remove_ids(&owned);
+        self.locks.release_all(id);
         Some(outbox)
     }
 

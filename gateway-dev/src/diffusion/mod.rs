@@ -3,6 +3,7 @@
 mod connection;
 mod history;
 mod hub;
+mod locks;
 mod outbox;
 mod selections;
 mod services;
@@ -170,6 +171,11 @@ impl Server {
     /// Refuses the next updates that clients send, one for each error code.
     pub fn refuse_updates(&self, codes: impl IntoIterator<Item = u32>) {
         self.shared.hub().refusals.extend(codes);
+    }
+
+    /// Refuses every session lock from now on.
+    pub fn deny_locks(&self) {
+        self.shared.hub().locks.are_denied = true;
     }
 
     /// The size of all updates that clients have sent.

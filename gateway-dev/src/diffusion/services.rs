@@ -67,6 +67,12 @@ pub(super) fn serve<'a>(
             hub.register(session, handler.branch, Some(id))?;
         }
         Some(Request::DeregisterHandler { handler }) => hub.register(session, handler.branch, None)?,
+        Some(Request::Lock(_)) => {
+            return Err(ServiceError::new(ServiceError::ACCESS_DENIED, "access is denied"));
+        }
+        Some(Request::Unlock(lock)) => {
+            return Ok(Response::Unlocked { was_held: hub.locks.release(lock.name, session) });
+        }
         _ => return Err(ServiceError::unknown_service(service)),
     }
     Ok(Response::Done)
@@ -86,10 +92,11 @@ fn find<'h>(
     session: SessionId,
     path: &str,
     target: Target,
-    constraint: Constraint,
+    constraint: Constraint<'_>,
 ) -> Result<(&'h mut Topic, Option<bool>), ServiceError> {
     let is_met = match constraint {
         Constraint::None => true,
+        Constraint::Value(bytes) => hub.topic(path).is_ok_and(|topic| topic.value() == Some(bytes)),
         Constraint::NoValue => hub.topic(path).is_ok_and(|topic| topic.value().is_none()),
         Constraint::NoTopic => hub.topic(path).is_err(),
     };

@@ -18,5 +18,5 @@ pub use frame::{Frame, ONE_WAY, TOPIC_HEADER_SIZE, TopicFrame, inflate};
 pub use handshake::{
     ConnectionRequest, ConnectionResponse, Login, NEWEST_VERSION, OLDEST_VERSION, Refusal, SessionInfo,
 };
-pub use request::{Constraint, Handler, Request, StreamId, Target};
+pub use request::{Constraint, Handler, Request, SessionLock, StreamId, Target};
 pub use response::{Response, ServiceError, StreamFlags};

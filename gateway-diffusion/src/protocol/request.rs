@@ -19,6 +19,8 @@ pub(super) mod service {
     pub const SUBSCRIBED: u32 = 87;
     pub const APPEND: u32 = 99;
     pub const ADD_TOPIC: u32 = 112;
+    pub const LOCK: u32 = 114;
+    pub const UNLOCK: u32 = 116;
     pub const SET: u32 = 118;
     pub const ADD_AND_SET: u32 = 122;
     pub const OPEN: u32 = 125;
@@ -44,14 +46,16 @@ pub enum Request<'a> {
     Unsubscribe { selector: &'a str },
     AddTopic { path: &'a str, spec: Spec },
     RemoveTopics { selector: &'a str },
-    Set { path: &'a str, target: Target, value: &'a [u8], constraint: Constraint },
-    OpenStream { path: &'a str, target: Target, value: Option<&'a [u8]>, constraint: Constraint },
+    Set { path: &'a str, target: Target, value: &'a [u8], constraint: Constraint<'a> },
+    OpenStream { path: &'a str, target: Target, value: Option<&'a [u8]>, constraint: Constraint<'a> },
     CheckStream { stream: StreamId },
     StreamValue { stream: StreamId, value: &'a [u8] },
     StreamDelta { stream: StreamId, delta: &'a [u8] },
     Append { path: &'a str, data_type: &'a str, value: &'a [u8], timestamp: Option<u64> },
     RegisterHandler { handler: Handler<'a>, id: u64 },
     DeregisterHandler { handler: Handler<'a> },
+    Lock(SessionLock<'a>),
+    Unlock(SessionLock<'a>),
     // A server asks:
     SystemPing,
     Subscribed { id: u32, path: &'a str, spec: Spec },
@@ -69,10 +73,21 @@ pub enum Target {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Constraint {
-    None = 0,
-    NoValue = 3,
-    NoTopic = 5,
+pub enum Constraint<'a> {
+    None,
+    /// The topic holds exactly these bytes.
+    Value(&'a [u8]),
+    NoValue,
+    NoTopic,
+}
+
+/// A server grants a lock to one session at a time, and answers the others when their turn comes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SessionLock<'a> {
+    pub name: &'a str,
+    /// The asker's own number for its request; once granted, the server's for this holding.
+    pub number: u64,
+    pub ends_with_connection: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,6 +133,8 @@ impl<'a> Request<'a> {
             Self::Append { timestamp: Some(_), .. } => APPEND_AT,
             Self::RegisterHandler { .. } => REGISTER_HANDLER,
             Self::DeregisterHandler { .. } => DEREGISTER_HANDLER,
+            Self::Lock(_) => LOCK,
+            Self::Unlock(_) => UNLOCK,
             Self::SystemPing => SYSTEM_PING,
             Self::Subscribed { .. } => SUBSCRIBED,
             Self::Unsubscribed { .. } => UNSUBSCRIBED,
@@ -157,6 +174,8 @@ impl<'a> Request<'a> {
             },
             REGISTER_HANDLER => Self::RegisterHandler { handler: body.read()?, id: body.read()? },
             DEREGISTER_HANDLER => Self::DeregisterHandler { handler: body.read()? },
+            LOCK => Self::Lock(body.read()?),
+            UNLOCK => Self::Unlock(body.read()?),
             SYSTEM_PING => Self::SystemPing,
             SUBSCRIBED => Self::Subscribed { id: body.read()?, path: body.read()?, spec: body.read()? },
             UNSUBSCRIBED => Self::Unsubscribed { id: body.read()?, reason: body.read()? },
@@ -197,6 +216,7 @@ impl<'a> Request<'a> {
             }
             Self::RegisterHandler { handler, id } => body.put(handler).put(id),
             Self::DeregisterHandler { handler } => body.put(handler),
+            Self::Lock(lock) | Self::Unlock(lock) => body.put(lock),
             Self::Subscribed { id, path, spec } => body.put(id).put(path).put(spec),
             Self::Unsubscribed { id, reason } => body.put(id).put(reason),
             Self::MissingTopic { selector, session, servers, handler } => {
@@ -220,15 +240,37 @@ impl Target {
     }
 }
 
-impl Field<'_> for Constraint {
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
-        let code: u8 = reader.read()?;
-        let known = [Self::None, Self::NoValue, Self::NoTopic].into_iter().find(|&known| known as u8 == code);
-        known.ok_or(Malformed("this kind of constraint is not supported"))
+/// The operator "is", on a binary value.
+const SAME_BYTES: (u8, u8) = (1, 4);
+
+impl<'a> Field<'a> for Constraint<'a> {
+    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+        match reader.read::<u8>()? {
+            0 => Ok(Self::None),
+            2 if (reader.read()?, reader.read()?) == SAME_BYTES => reader.read().map(Self::Value),
+            3 => Ok(Self::NoValue),
+            5 => Ok(Self::NoTopic),
+            _ => Err(Malformed("this kind of constraint is not supported")),
+        }
     }
 
     fn write(&self, writer: &mut Writer) {
-        writer.put(&(*self as u8));
+        match self {
+            Self::None => writer.put(&0_u8),
+            Self::Value(bytes) => writer.put(&2_u8).put(&SAME_BYTES.0).put(&SAME_BYTES.1).put(bytes),
+            Self::NoValue => writer.put(&3_u8),
+            Self::NoTopic => writer.put(&5_u8),
+        };
+    }
+}
+
+impl<'a> Field<'a> for SessionLock<'a> {
+    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+        Ok(Self { name: reader.read()?, number: reader.read()?, ends_with_connection: reader.read()? })
+    }
+
+    fn write(&self, writer: &mut Writer) {
+        writer.put(&self.name).put(&self.number).put(&self.ends_with_connection);
     }
 }
 

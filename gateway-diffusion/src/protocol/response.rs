@@ -3,8 +3,8 @@
 use super::encoding::{Field, Malformed, Reader, Writer};
 use super::event::EventMeta;
 use super::frame::Frame;
-use super::request::StreamId;
 use super::request::service::*;
+use super::request::{SessionLock, StreamId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Response<'a> {
@@ -23,6 +23,10 @@ pub enum Response<'a> {
         flags: StreamFlags,
     },
     Appended(EventMeta<'a>),
+    Locked(SessionLock<'a>),
+    Unlocked {
+        was_held: bool,
+    },
     MissingTopic {
         proceed: bool,
     },
@@ -51,6 +55,8 @@ impl<'a> Response<'a> {
                 flags: body.read()?,
             },
             APPEND | APPEND_AT => Self::Appended(body.read()?),
+            LOCK => Self::Locked(body.read()?),
+            UNLOCK => Self::Unlocked { was_held: body.read()? },
             MISSING_TOPIC => Self::MissingTopic { proceed: body.read()? },
             _ => Self::Done,
         })
@@ -64,6 +70,8 @@ impl<'a> Response<'a> {
             Self::Removed { count } => body.put_some(count.as_ref()),
             Self::Stream { existed, stream, flags } => body.put_some(existed.as_ref()).put(stream).put(flags),
             Self::Appended(meta) => body.put(meta),
+            Self::Locked(lock) => body.put(lock),
+            Self::Unlocked { was_held } => body.put(was_held),
             Self::MissingTopic { proceed } => body.put(proceed),
         };
         Frame::Response { conversation, body: &body.0 }.encode()

@@ -40,11 +40,12 @@ impl Session {
                 return Err(Outage::Version(version));
             }
             Ok(session) => {
-                self.state = State::Open(Link::new(version, session, self.router.awaited() > 0, now));
+                self.state = State::Open(Link::new(version, session, self.router.awaited() > 0, now).into());
                 self.connections += 1;
                 (0..self.branches.len()).for_each(|branch| self.register(branch));
                 self.outage = None;
                 for id in self.slots.keys().copied().collect::<Vec<_>>() {
+                    self.ask_for_lock(id);
                     self.select(id);
                 }
             }
@@ -101,6 +102,7 @@ impl Session {
                         .status(outcome.as_ref().map_or_else(Status::Refused, |_| Status::Subscribed));
                 }
             }
+            Some(Waiter::Lock(id)) => self.on_lock(id, outcome),
             Some(Waiter::Registration(branch)) => {
                 if outcome.is_err() {
                     link.refused_branches.push(branch);

@@ -15,6 +15,7 @@ const SHORTEST_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) enum Waiter {
     Subscription(SubscriptionId),
+    Lock(SubscriptionId),
     /// An index into the session's branches.
     Registration(usize),
     Caller(Reply),
@@ -25,6 +26,8 @@ pub(super) struct Link {
     pub opened: Instant,
     pub max_message_size: usize,
     pub waiters: HashMap<u64, Waiter>,
+    /// The name and number of each session lock that is held.
+    pub locks: HashMap<SubscriptionId, (String, u64)>,
     /// Subscriptions that the server refused.
     pub refused: BTreeSet<SubscriptionId>,
     pub refused_branches: Vec<usize>,
@@ -47,6 +50,7 @@ impl Link {
             opened: now,
             max_message_size: session.max_message_size.map_or(usize::MAX, |size| size as usize),
             waiters: HashMap::default(),
+            locks: HashMap::default(),
             refused: BTreeSet::new(),
             refused_branches: Vec::new(),
             awaited: if awaits_topics { usize::MAX } else { 0 },

@@ -7,6 +7,7 @@ mod backoff;
 mod entry;
 mod frames;
 mod link;
+mod locks;
 mod member;
 mod missing;
 mod roll_call;
@@ -72,7 +73,7 @@ pub enum CallError {
 enum State {
     Waiting { until: Instant },
     Connecting { version: u8, deadline: Instant },
-    Open(Link),
+    Open(Box<Link>),
     Closing { deadline: Instant },
     Closed,
 }
@@ -131,6 +132,7 @@ impl Session {
             member.tell().status(Status::Disconnected(outage));
         }
         self.slots.insert(id, self.router.join(member));
+        self.ask_for_lock(id);
         self.select(id);
     }
 
@@ -144,6 +146,7 @@ impl Session {
     pub fn unsubscribe(&mut self, id: SubscriptionId) {
         if let Some(slot) = self.slots.remove(&id) {
             self.router.leave(slot);
+            self.release_lock(id);
             self.send_changes();
         }
     }

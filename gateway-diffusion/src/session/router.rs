@@ -77,6 +77,20 @@ impl Router {
         }
     }
 
+    pub fn owe_every_value(&mut self, slot: usize) {
+        let Some(member) = &mut self.members[slot] else { return };
+        let retained =
+            self.topics.iter_mut().filter(|(_, entry)| !entry.topic.spec.is_set(Spec::DONT_RETAIN_VALUE));
+        for (&id, entry) in retained {
+            entry
+                .takers
+                .iter_mut()
+                .filter(|taker| taker.slot == slot)
+                .for_each(|taker| member.owe(taker, id));
+        }
+        member.catching_up = true;
+    }
+
     pub fn leave(&mut self, slot: usize) {
         let Some(mut member) = self.members[slot].take() else { return };
         member.flush();

@@ -1,11 +1,11 @@
 //! One service's file of dead letters.
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use crate::settings::file_stem;
 
@@ -29,15 +29,46 @@ impl DeadLetterFile {
         &self.path
     }
 
-    /// Returns once `lines` are on the disk.
-    pub fn append(&self, lines: &[u8]) -> anyhow::Result<()> {
-        self.try_append(lines).with_context(|| self.failure())
+    /// Returns once `lines` are on the disk. A file that has `most_bytes` already takes no more.
+    pub fn append(&self, lines: &[u8], most_bytes: u64) -> anyhow::Result<()> {
+        let append = || {
+            let file = self.open_locked()?;
+            ensure!(
+                file.metadata()?.len() < most_bytes,
+                "it is full (GATEWAY_DEAD_LETTER_BYTES): replay it, or move it away"
+            );
+            Ok(if lines.is_empty() { Ok(()) } else { self.append_to(file, lines) }?)
+        };
+        append().with_context(|| self.failure())
     }
 
-    fn try_append(&self, lines: &[u8]) -> io::Result<()> {
-        let mut file = self.open()?;
-        // Other lanes and processes append too.
-        file.lock()?;
+    /// Takes the letters so far for a replay, with any that a replay has left behind when it crashed.
+    pub fn claim(&self) -> anyhow::Result<Claim> {
+        let (path, _lock) = (self.path.with_extension("replaying"), open(&self.path.with_extension("lock"))?);
+        ensure!(_lock.try_lock().is_ok(), "another replay of this service is running");
+        let letters = self.open_locked()?;
+        if path.exists() {
+            self.append_to(open(&path)?, &letters)?;
+            letters.set_len(0)?;
+        } else {
+            fs::rename(&self.path, &path)?;
+        }
+        Ok(Claim { path, _lock })
+    }
+
+    /// Other lanes and processes append too, and a replay may have taken the file while this waited.
+    fn open_locked(&self) -> io::Result<File> {
+        loop {
+            let file = self.open()?;
+            file.lock()?;
+            let inode = file.metadata()?.ino();
+            if self.path.metadata().is_ok_and(|named| named.ino() == inode) {
+                return Ok(file);
+            }
+        }
+    }
+
+    fn append_to(&self, mut file: File, mut lines: impl Read) -> io::Result<()> {
         let length = file.metadata()?.len();
         let mut last = [b'\n'];
         if length == 0 {
@@ -51,8 +82,8 @@ impl DeadLetterFile {
         let after_torn_line: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
         let written = file
             .write_all(after_torn_line)
-            .and_then(|()| file.write_all(lines))
-            .and_then(|()| file.sync_data());
+            .and_then(|()| io::copy(&mut lines, &mut file))
+            .and_then(|_| file.sync_data());
         if written.is_err() {
             // The retry writes all of it again; should this fail too, it starts on a new line.
             let _ = file.set_len(length);
@@ -62,7 +93,7 @@ impl DeadLetterFile {
 
     fn open(&self) -> io::Result<File> {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(&self.path)
+        open(&self.path)
     }
 
     fn failure(&self) -> String {
@@ -70,9 +101,28 @@ impl DeadLetterFile {
     }
 }
 
+fn open(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
+}
+
+/// The letters that one replay has to itself. Unless it is released, they stay for the next.
+pub struct Claim {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    pub fn open(&self) -> io::Result<File> {
+        File::open(&self.path)
+    }
+
+    pub fn release(&self) -> io::Result<()> {
+        fs::remove_file(&self.path)
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;
@@ -95,8 +145,8 @@ mod tests {
         let data = tempfile::tempdir().unwrap();
         let file = DeadLetterFile::create(data.path(), "s").unwrap();
         fs::write(file.path(), "{}\n{\"ver").unwrap();
-        file.append(b"[1]\n").unwrap();
-        file.append(b"[2]\n").unwrap();
+        file.append(b"[1]\n", 100).unwrap();
+        file.append(b"[2]\n", 100).unwrap();
         assert_eq!(fs::read_to_string(file.path()).unwrap(), "{}\n{\"ver\n[1]\n[2]\n");
     }
 }

@@ -101,19 +101,31 @@ pub struct ElementPlace {
 }
 
 impl Letter {
-    /// Appends the letters for `casualties`, each ending in a line break.
-    pub(crate) fn write_lines(
-        service: &Service,
-        batch: &Batch,
-        casualties: &[Casualty<'_>],
-        lines: &mut Vec<u8>,
-    ) {
+    pub(crate) fn of_casualties(service: &Service, batch: &Batch, casualties: &[Casualty<'_>]) -> Vec<Self> {
         let time = format!("{:.3}", jiff::Timestamp::now());
-        for casualty in casualties {
-            let letter = Self::new(service, batch.get(casualty.message), casualty, time.clone());
-            serde_json::to_writer(&mut *lines, &letter).expect("a letter is plain data");
+        casualties.iter().map(|it| Self::new(service, batch.get(it.message), it, time.clone())).collect()
+    }
+
+    /// One for each message of `batch`.
+    pub fn of_undelivered(service: &Service, batch: &Batch, reason: &str) -> Vec<Self> {
+        let all = (0..batch.len()).map(|message| Casualty {
+            message,
+            element: None,
+            fault: None,
+            truncated: false,
+        });
+        let letters = Self::of_casualties(service, batch, &all.collect::<Vec<_>>());
+        letters.into_iter().map(|letter| Self { reason: reason.to_owned(), ..letter }).collect()
+    }
+
+    /// Each ends in a line break.
+    pub fn lines(letters: &[Self]) -> Vec<u8> {
+        let mut lines = Vec::new();
+        for letter in letters {
+            serde_json::to_writer(&mut lines, letter).expect("a letter is plain data");
             lines.push(b'\n');
         }
+        lines
     }
 
     fn new(service: &Service, message: Message<'_>, casualty: &Casualty<'_>, time: String) -> Self {

@@ -8,7 +8,7 @@ use super::{Casualty, Letter};
 use crate::testing::plan;
 
 /// Users have files like this one. It never changes; a new version gets a new fixture.
-const VERSION_1: &str = include_str!("version-1.jsonl");
+const VERSION_1: &str = include_str!("../../fixtures/dead-letters-1.jsonl");
 
 fn originals() -> Batch {
     let mut headers = Vec::new();
@@ -57,8 +57,7 @@ fn letters_are_written_as_in_the_fixture() {
         casualty(1, Some(element), Some(&refused)),
         casualty(2, None, None),
     ];
-    let mut lines = Vec::new();
-    Letter::write_lines(&plan(), &originals(), &casualties, &mut lines);
+    let lines = Letter::lines(&Letter::of_casualties(&plan(), &originals(), &casualties));
     let lines = String::from_utf8(lines).unwrap();
     let time = Letter::parse(lines.lines().next().unwrap()).unwrap().time;
     assert_eq!(lines.replace(&time, "2026-01-02T03:04:05.678Z"), VERSION_1);
@@ -67,4 +66,22 @@ fn letters_are_written_as_in_the_fixture() {
 #[test]
 fn a_later_version_is_named() {
     assert!(Letter::parse(r#"{"version":2}"#).unwrap_err().to_string().contains("version 2"));
+}
+
+#[test]
+#[cfg(feature = "kafka")]
+fn a_record_of_version_1_is_written_and_read_as_in_the_fixture() {
+    let stored = include_str!("../../fixtures/dead-letter-headers-1.txt").lines();
+    let stored: Vec<_> = stored
+        .filter_map(|line| line.split_once('='))
+        .map(|(name, text)| (name.into(), text.into()))
+        .collect();
+    assert_eq!(Letter::parse(VERSION_1.lines().next().unwrap()).unwrap().to_headers(), stored);
+    let (mut packed, originals) = (Vec::new(), originals());
+    stored.iter().for_each(|(name, text)| Headers::pack(&mut packed, name.as_bytes(), Some(text.as_bytes())));
+    let line = |service| {
+        Letter::line_of_record(service, Some(b"k"), originals.get(0).value, Headers::from_packed(&packed))
+    };
+    assert_eq!(Letter::parse(&line("orders").unwrap()).unwrap().message(&mut Vec::new()), originals.get(0));
+    assert_eq!(line("another"), None);
 }

@@ -168,7 +168,7 @@ impl Demo {
             // Counted letters are whole, while one after them may be half written.
             let written = service.counters.dead_letters.get() as usize;
             if written > *shown {
-                let file = fs::read(service.dead_letters.path())?;
+                let file = fs::read(service.dead_letters.file.path())?;
                 for line in String::from_utf8_lossy(&file).lines().take(written).skip(*shown) {
                     show::dead_letter(&Letter::parse(line)?);
                 }

@@ -28,7 +28,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
         connection.registry = Some(Registry { url: address("registry"), ..Registry::default() });
     };
     for service in &mut manifest.services {
-        service.starts_paused = false;
+        (service.starts_paused, service.dead_letter_topic) = (false, None);
         match &mut service.source {
             Source::Diffusion(source) => {
                 source.connection = DiffusionConnection {
@@ -61,7 +61,7 @@ pub fn to_embedded(mut manifest: Manifest, servers: &Servers) -> anyhow::Result<
             Sink::Diffusion(_) | Sink::File(_) | Sink::Http(_) | Sink::Stdout => {}
         }
     }
-    Ok(manifest.resolve(|lookup| Ok(stand_in(lookup, &Default::default())))?.services)
+    Ok(manifest.resolve(&|lookup| Ok(stand_in(lookup, &Default::default())))?.services)
 }
 
 fn is_literal(template: &Template) -> bool {

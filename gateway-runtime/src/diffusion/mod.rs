@@ -1,5 +1,6 @@
 //! The Diffusion source and sink, and the sessions that they share.
 
+mod election;
 mod notes;
 mod receiver;
 mod sink;
@@ -36,13 +37,15 @@ impl Sessions {
         &mut self,
         service: &Arc<Service>,
         settings: &DiffusionSource,
+        options: &crate::settings::Options,
+        lanes: usize,
     ) -> anyhow::Result<Box<dyn Source>> {
         let client = self.client(&settings.connection)?;
         let target = match &service.plan.sink {
             manifest::Sink::Diffusion(sink) => Some(self.client(&sink.connection)?),
             _ => None,
         };
-        Ok(Box::new(source::Feed::new(service, settings, client, target)?))
+        Ok(Box::new(source::Feed::new(service, settings, (client, target), options, lanes)?))
     }
 
     /// There is one lane, since any two messages may be for the same topic.

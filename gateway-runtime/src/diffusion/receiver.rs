@@ -1,17 +1,21 @@
 //! The source's subscriber. It runs on the session's task, and never waits.
 
 use std::collections::HashSet;
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gateway_codec::ValueType;
+use gateway_codec::batch::Batch;
 use gateway_codec::message::{Headers, Message, Position};
-use gateway_diffusion::{Delivery, Loss, Reason, Status, Subscriber, Topic, Update, is_in_branch};
+use gateway_diffusion::{
+    Delivery, Loss, Reason, ServiceError, Status, Subscriber, Topic, Update, is_in_branch,
+};
 use gateway_manifest::Sink;
 use tokio::sync::Notify;
 
 use super::{TYPES, notes};
-use crate::spine::{Inlet, Service};
+use crate::disk_queue::{DiskQueue, Role, update_of};
+use crate::spine::{BATCH_BYTES, Service};
 
 /// A time in which the queue is full, and updates are missed.
 #[derive(Default)]
@@ -22,17 +26,28 @@ pub struct Gap {
 
 pub struct Receiver {
     service: Arc<Service>,
-    inlets: Vec<Inlet>,
+    queue: Arc<DiskQueue>,
+    staged: Batch,
+    may_be_full: bool,
     gap: Arc<Gap>,
     declined: HashSet<Arc<str>>,
     /// No topic outside it is taken, whatever a client has asked for.
     branch: String,
+    /// The session lock that makes one replica the active one.
+    lock: Option<String>,
     notes: Vec<u8>,
 }
 
 impl Receiver {
-    pub fn new(service: Arc<Service>, inlets: Vec<Inlet>, gap: Arc<Gap>, branch: String) -> Self {
-        Self { service, inlets, gap, declined: HashSet::new(), branch, notes: Vec::new() }
+    pub fn new(
+        service: Arc<Service>,
+        queue: Arc<DiskQueue>,
+        gap: Arc<Gap>,
+        branch: String,
+        lock: Option<String>,
+    ) -> Self {
+        let (staged, declined, notes) = Default::default();
+        Self { service, queue, staged, may_be_full: true, gap, declined, branch, lock, notes }
     }
 
     /// Queued even when the queue is full: nothing later would make up for it.
@@ -40,7 +55,7 @@ impl Receiver {
         let plan = &self.service.plan;
         if matches!(&plan.sink, Sink::Diffusion(sink) if sink.removes_stale_topics) {
             let headers = notes::removal(&mut self.notes);
-            self.inlets[0].push(&Message { headers, value_type: plan.arms[0].input, ..message_of(path) });
+            self.staged.push(&Message { headers, value_type: plan.arms[0].input, ..update_of(path) });
         }
     }
 
@@ -53,20 +68,23 @@ impl Receiver {
                 let service = self.service.name();
                 tracing::error!(
                     service,
-                    "a gap: the queue is full (GATEWAY_QUEUE_BYTES), so updates are missed"
+                    "a gap: the queue is full (GATEWAY_QUEUE_BYTES) or cannot be written, so updates are missed"
                 );
             }
         }
         self.gap.needs_resuming.notify_one();
         Delivery::Full
     }
+
+    /// True if the queue now needs each topic's current value.
+    fn take_role(&mut self, role: Role) -> bool {
+        self.flush();
+        self.service.set_passive(role == Role::Passive);
+        self.queue.set_role(role)
+    }
 }
 
-fn message_of(path: &str) -> Message<'_> {
-    Message { topic: path, key: Some(path.as_bytes()), key_type: ValueType::String, ..Message::default() }
-}
-
-/// A topic's tag is its lane and its place in [`TYPES`].
+/// A topic's tag is its place in [`TYPES`].
 impl Subscriber for Receiver {
     fn offer(&mut self, topic: &Topic) -> Option<u64> {
         if !is_in_branch(&topic.path, &self.branch) {
@@ -83,13 +101,13 @@ impl Subscriber for Receiver {
                 "ignoring a topic: the service does not take {kind:?}"
             );
         }
-        let lane = crc32fast::hash(topic.path.as_bytes()) as usize % self.inlets.len();
-        found.map(|place| (lane * TYPES.len() + place) as u64)
+        found.map(|place| place as u64)
     }
 
     fn value(&mut self, topic: &Topic, tag: u64, update: Update<'_>) -> Delivery {
-        let inlet = &mut self.inlets[tag as usize / TYPES.len()];
-        if inlet.is_full() {
+        // Only a flush can fill it.
+        self.may_be_full = self.may_be_full && self.queue.is_full();
+        if self.may_be_full {
             return self.miss(&update);
         }
         let event = update.event.as_ref();
@@ -97,17 +115,20 @@ impl Subscriber for Receiver {
             (Some(_), Sink::Diffusion(_)) => notes::time_series(&topic.spec, &mut self.notes),
             _ => Headers::default(),
         };
-        inlet.push(&Message {
+        self.staged.push(&Message {
             headers,
             value: update.value,
-            value_type: TYPES[tag as usize % TYPES.len()].1,
+            value_type: TYPES[tag as usize].1,
             position: Position {
                 offset: event.map(|event| event.sequence as i64),
                 timestamp: event.map(|event| event.timestamp as i64),
                 ..Position::default()
             },
-            ..message_of(&topic.path)
+            ..update_of(&topic.path)
         });
+        if self.staged.size_in_bytes() >= BATCH_BYTES {
+            self.flush();
+        }
         Delivery::Taken
     }
 
@@ -127,23 +148,60 @@ impl Subscriber for Receiver {
         self.pass_on_removal(path);
     }
 
-    fn status(&mut self, status: Status<'_>) {
+    fn lock(&self) -> Option<&str> {
+        self.lock.as_deref()
+    }
+
+    fn locked(&mut self, refusal: Option<&ServiceError>) -> bool {
         let service = self.service.name();
-        let was_connected = self.service.is_connected();
-        match &status {
-            Status::Subscribed => self.service.set_connected(),
-            Status::Refused(error) => self.service.set_disconnected(error),
-            Status::Disconnected(outage) => self.service.set_disconnected(outage),
+        match refusal {
+            Some(error) => tracing::warn!(
+                service,
+                "active without an election, since Diffusion refused the session lock: {error}"
+            ),
+            None if self.service.is_passive() => tracing::info!(service, "taking over as the active replica"),
+            None => {}
         }
+        self.take_role(Role::Active)
+    }
+
+    fn status(&mut self, status: Status<'_>) {
+        let (service, was_connected) = (self.service.clone(), self.service.is_connected());
+        let (name, role) = (service.name(), self.queue.role());
         match status {
             Status::Subscribed if was_connected => {}
-            Status::Subscribed => tracing::info!(service, "subscribed to Diffusion"),
-            Status::Refused(error) => tracing::error!(service, "Diffusion refused the subscription: {error}"),
-            Status::Disconnected(outage) => tracing::warn!(service, "no session with Diffusion: {outage}"),
+            Status::Subscribed => {
+                if role != Role::Active {
+                    tracing::info!(
+                        service = name,
+                        lock = self.lock,
+                        "passive, while another replica has the lock"
+                    );
+                    self.take_role(Role::Passive);
+                }
+                service.set_connected();
+                tracing::info!(service = name, "subscribed to Diffusion");
+            }
+            Status::Refused(error) => {
+                service.set_disconnected(error);
+                tracing::error!(service = name, "Diffusion refused the subscription: {error}");
+            }
+            Status::Disconnected(outage) => {
+                service.counters.gaps.add(usize::from(was_connected && role == Role::Active));
+                service.set_disconnected(outage);
+                tracing::warn!(service = name, "no session with Diffusion: {outage}");
+                if self.lock.is_some() {
+                    self.take_role(Role::CutOff);
+                }
+            }
         }
     }
 
     fn flush(&mut self) {
-        self.inlets.iter_mut().for_each(Inlet::flush);
+        if !self.staged.is_empty() {
+            let next = Batch::sized_like(&self.staged);
+            self.queue.append(mem::replace(&mut self.staged, next));
+            self.may_be_full = true;
+        }
     }
 }

@@ -10,7 +10,9 @@ use gateway_manifest::DiffusionSource;
 use tokio::sync::mpsc;
 
 use super::receiver::{Gap, Receiver};
-use crate::spine::{Budget, Inlet, Phase, Service, Source, Task};
+use crate::disk_queue::{DiskQueue, Role};
+use crate::settings::Options;
+use crate::spine::{Inlet, Service, Source, Task};
 
 /// Other people's clients choose the selectors, and every new topic is tried against each.
 const MOST_DEMANDS: usize = 10_000;
@@ -21,6 +23,8 @@ pub struct Feed {
     client: Client,
     selectors: mpsc::UnboundedReceiver<Selector>,
     branch: String,
+    queue: Arc<DiskQueue>,
+    lock: Option<String>,
 }
 
 impl Feed {
@@ -28,8 +32,9 @@ impl Feed {
     pub fn new(
         service: &Arc<Service>,
         settings: &DiffusionSource,
-        client: Client,
-        target: Option<Client>,
+        (client, target): (Client, Option<Client>),
+        options: &Options,
+        lanes: usize,
     ) -> anyhow::Result<Self> {
         let fixed = settings.selector.as_ref().map(|selector| Selector::parse(&selector.text()));
         let fixed = fixed.transpose().map_err(|error| anyhow!("`selector`: {error}"))?;
@@ -46,39 +51,52 @@ impl Feed {
                 target.listen_for_missing_topics(&trigger, move |demand| demands.hear(demand));
             }
         }
-        Ok(Self { service: service.clone(), client, selectors, branch })
+        // A server tells each demand to only one replica, so there every replica serves its own.
+        let elects = !options.no_election && settings.trigger.is_none();
+        let lock = elects.then(|| super::election::lock_name(&service.plan, settings));
+        let queue =
+            DiskQueue::open(service, options, if elects { Role::Passive } else { Role::Active }, lanes)?;
+        Ok(Self { service: service.clone(), client, selectors, branch, queue, lock })
     }
 }
 
 impl Source for Feed {
     fn run(self: Box<Self>, inlets: Vec<Inlet>) -> Task {
-        let Self { service, client, mut selectors, branch } = *self;
-        let (budget, gap) = (inlets[0].budget().clone(), Arc::new(Gap::default()));
-        let receiver = Receiver::new(service.clone(), inlets, gap.clone(), branch);
+        let Self { service, client, mut selectors, branch, queue, lock } = *self;
+        let gap = Arc::new(Gap::default());
+        let receiver = Receiver::new(service.clone(), queue.clone(), gap.clone(), branch, lock);
         Box::pin(async move {
             let subscribe = async {
-                let Some(first) = selectors.recv().await else { return };
+                if service.plan.starts_paused {
+                    service.unpaused().await;
+                }
+                let Some(first) = selectors.recv().await else { return std::future::pending().await };
                 let subscription = client.subscribe(first, receiver);
                 let extend = async {
                     while let Some(selector) = selectors.recv().await {
                         subscription.extend(selector);
                     }
                 };
-                tokio::join!(extend, resume_after_gaps(&service, &subscription, &gap, &budget));
+                tokio::join!(extend, resume_after_gaps(&service, &subscription, &gap, &queue)).1
             };
+            // The subscription, and so the lock, lasts until the queue has drained.
             tokio::select! {
-                () = service.reached(Phase::Draining) => {}
-                () = subscribe => {}
+                outcome = queue.run(inlets) => outcome,
+                never = subscribe => never,
             }
-            Ok(())
         })
     }
 }
 
-async fn resume_after_gaps(service: &Service, subscription: &Subscription, gap: &Gap, budget: &Budget) {
+async fn resume_after_gaps<T>(
+    service: &Service,
+    subscription: &Subscription,
+    gap: &Gap,
+    queue: &DiskQueue,
+) -> T {
     loop {
         gap.needs_resuming.notified().await;
-        budget.half_free().await;
+        queue.half_free().await;
         if gap.is_open.swap(false, Ordering::Relaxed) {
             tracing::info!(service = service.name(), "the queue has room: resuming from current values");
         }

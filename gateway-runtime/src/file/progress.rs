@@ -92,7 +92,7 @@ mod tests {
     fn a_record_of_version_1_is_read() {
         let data = tempfile::tempdir().unwrap();
         let records = Records::create(data.path(), "s").unwrap();
-        let stored = r#"{"version":1,"file":{"size":9,"modifiedSeconds":8,"modifiedNanos":7,"inode":6},"messages":5,"finished":true}"#;
+        let stored = include_str!("../../fixtures/file-progress-1.json");
         fs::write(data.path().join("files/s/a.csv"), stored).unwrap();
         let file = Identity { size: 9, modified_seconds: 8, modified_nanos: 7, inode: 6 };
         assert_eq!(records.read("a.csv".as_ref(), file), Progress { messages: 5, finished: true });

@@ -3,6 +3,7 @@
 mod config;
 mod flight;
 mod framing;
+mod letters;
 mod log;
 mod producer;
 mod reach;
@@ -13,7 +14,8 @@ mod source;
 mod stores;
 mod subjects;
 
+pub use letters::{Collected, LetterTopic, collect as collect_letters};
 pub use sink::sinks;
 #[cfg(feature = "dev")]
 pub use source::Topics;
-pub use source::source;
+pub use source::{Schemas, source};

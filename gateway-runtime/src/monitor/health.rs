@@ -10,6 +10,8 @@ use crate::spine::{Part, Phase, Service};
 pub enum Health {
     Running,
     Paused,
+    /// Another replica is the active one.
+    Passive,
     /// An outage is being ridden out.
     Holding,
     Ending,
@@ -21,8 +23,16 @@ pub enum Health {
 }
 
 impl Health {
-    pub const ALL: [Self; 7] =
-        [Self::Running, Self::Paused, Self::Holding, Self::Ending, Self::Ended, Self::Stopped, Self::Failed];
+    pub const ALL: [Self; 8] = [
+        Self::Running,
+        Self::Paused,
+        Self::Passive,
+        Self::Holding,
+        Self::Ending,
+        Self::Ended,
+        Self::Stopped,
+        Self::Failed,
+    ];
 
     pub fn of(service: &Service) -> Self {
         match (service.failure(), service.phase()) {
@@ -32,6 +42,7 @@ impl Health {
             (None, Phase::Draining | Phase::Saving) => Self::Ending,
             _ if service.is_paused() => Self::Paused,
             _ if Part::ALL.iter().any(|part| service.outages.of(*part).is_some()) => Self::Holding,
+            _ if service.is_passive() => Self::Passive,
             _ => Self::Running,
         }
     }
@@ -47,7 +58,7 @@ impl Health {
 
     /// Whether it does what was asked of it.
     pub fn is_ready(&self) -> bool {
-        matches!(self, Self::Running | Self::Paused | Self::Ended)
+        matches!(self, Self::Running | Self::Paused | Self::Passive | Self::Ended)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{Deployment, NewChain, settings, stream};
 /// Whether the payload converted.
 pub fn run(deployment: Deployment, name: &str, wanted: Option<ValueType>) -> anyhow::Result<bool> {
     let (mut plan, chain) = settings::select_one(deployment, name)?;
-    plan.settings = gateway_manifest::resolve(&plan.settings, settings::read)?;
+    plan.resolve_settings(&settings::read)?;
     let value_type = input_type(&plan, wanted)?;
     let input: Box<dyn Read> = match stream::takes_text(&plan, value_type, users_form(&plan)) {
         true => Box::new(stream::as_utf8(io::stdin())),

@@ -60,7 +60,7 @@ fn run_chain(
     Ok((batch, rows))
 }
 
-fn recode(
+pub fn recode(
     plan: &Service,
     value_type: ValueType,
     (from, to): (Form, Form),

@@ -25,7 +25,7 @@ pub type Encoder = fn(&[u8], &mut Vec<u8>, &mut Scratch) -> Result<(), Error>;
 /// Takes the inputs from standard input. The outcomes go to the file in the first argument, since
 /// converters may print.
 pub fn rehearse(deployment: Deployment, encoders: &'static [Option<Encoder>]) -> anyhow::Result<()> {
-    let Manifest { services, .. } = serde_json::from_str(deployment.manifest)?;
+    let Manifest { services, .. } = Manifest::parse(deployment.manifest)?;
     let inputs: Vec<Input> = serde_json::from_reader(io::stdin().lock())?;
     let run = move |input: Input| {
         let index = input.service;
@@ -45,7 +45,7 @@ fn outcome(
     encoder: Option<Encoder>,
     input: &Input,
 ) -> anyhow::Result<Outcome> {
-    let plan = &gateway_manifest::resolve(plan, |lookup| Ok(settings::stand_in(lookup, &input.env)))?;
+    let plan = &plan.resolve(&|lookup| Ok(settings::stand_in(lookup, &input.env)))?;
     let value_type = input_type(plan, input.value_type)?;
     let value = input.value.as_ref().map(|value| payload(plan, value_type, encoder, value)).transpose()?;
     let (key, key_type) = key(plan, input).context("`key`")?;

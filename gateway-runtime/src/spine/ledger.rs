@@ -6,18 +6,17 @@ use gateway_codec::rows::Failure;
 use gateway_manifest::OnError;
 use tokio::sync::{mpsc, oneshot};
 
+use super::Service;
 use super::queue::Queue;
 use super::shipment::{Buffers, Parcel};
-use super::{Outage, Part, Phase, Service};
-use crate::dead_letter::{Casualty, Letter, describe_stage};
+use crate::dead_letter::{self, Casualty, Letter, describe_stage};
 
 /// Batches that are ready together share one sync, up to this many.
 const LARGEST_GROUP: usize = 16;
 
 #[derive(Default)]
 struct Letters {
-    lines: Vec<u8>,
-    count: usize,
+    all: Vec<Letter>,
     /// How many of them hold a message that its source cannot deliver again.
     irreplaceable: usize,
 }
@@ -64,6 +63,9 @@ impl Ledger {
     async fn close(&mut self, group: &mut Vec<Parcel>) {
         let mut letters = Letters::default();
         for parcel in group.iter_mut() {
+            if parcel.is_withdrawn() {
+                continue;
+            }
             let messages = parcel.buffers.batch.len();
             let safe = if !parcel.claims.is_empty() {
                 self.answer(parcel);
@@ -76,7 +78,7 @@ impl Ledger {
             parcel.safe = if self.unbroken { safe } else { 0 };
             self.unbroken &= safe == messages;
         }
-        let is_kept = letters.count == 0 || self.keep(letters).await;
+        let is_kept = letters.all.is_empty() || self.keep(letters).await;
         self.unbroken &= is_kept;
 
         let counters = &self.service.counters;
@@ -135,8 +137,7 @@ impl Ledger {
         }
         casualties.sort_by_key(|casualty| (casualty.message, casualty.element.map(|element| element.index)));
 
-        Letter::write_lines(plan, &parcel.buffers.batch, &casualties, &mut letters.lines);
-        letters.count += casualties.len();
+        letters.all.extend(Letter::of_casualties(plan, &parcel.buffers.batch, &casualties));
         if parcel.acknowledger.is_none() {
             letters.irreplaceable += casualties.len();
         }
@@ -156,28 +157,10 @@ impl Ledger {
         }
     }
 
-    /// Writes the letters with one sync. Gives up only when the service is out of time.
     async fn keep(&self, letters: Letters) -> bool {
-        let lines = Arc::new(letters.lines);
-        let mut outage = Outage::new(&self.service, Part::Storage);
-        loop {
-            let is_last_try = self.service.phase() >= Phase::Saving;
-            let (file, lines) = (self.service.dead_letters.clone(), lines.clone());
-            let written = tokio::task::spawn_blocking(move || file.append(&lines)).await;
-            let Err(error) = written.unwrap_or_else(|_| Err(anyhow::anyhow!("the writer panicked"))) else {
-                self.service.counters.dead_letters.add(letters.count);
-                return true;
-            };
-            if is_last_try {
-                self.service.counters.lost.add(letters.irreplaceable);
-                self.service.fail(error);
-                return false;
-            }
-            tokio::select! {
-                () = outage.retry(error) => {}
-                () = self.service.reached(Phase::Saving) => {}
-            }
-        }
+        let is_kept = dead_letter::keep(&self.service, letters.all).await;
+        self.service.counters.lost.add(if is_kept { 0 } else { letters.irreplaceable });
+        is_kept
     }
 }
 

@@ -26,9 +26,9 @@ pub use budget::{Budget, Permit};
 pub use counters::{Counter, Counters};
 pub use lane::{Lanes, STACK_BYTES};
 pub use outage::{Outage, Part};
-pub use queue::Inlet;
+pub use queue::{BATCH_BYTES, Inlet};
 pub use receipt::{Outcome, Receipt, Refused};
-pub use service::{Phase, Service};
+pub use service::{Mode, Phase, Service};
 pub use shipment::Shipment;
 
 /// A buffer that has held more than this is freed rather than used again.
@@ -58,4 +58,9 @@ pub trait Sink: Send {
 pub trait Acknowledge: Send + Sync {
     /// The first `count` messages of `batch` are safe, as is everything before them in their lane.
     fn acknowledge(&self, batch: &Batch, count: usize);
+
+    /// True once someone else is to deliver these messages, so that sending them would disturb the order.
+    fn is_withdrawn(&self) -> bool {
+        false
+    }
 }

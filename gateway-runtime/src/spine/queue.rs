@@ -8,7 +8,7 @@ use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gateway_codec::Error;
-use gateway_codec::batch::Batch;
+use gateway_codec::batch::{Batch, Resumption};
 use gateway_codec::message::Message;
 use tokio::sync::Notify;
 
@@ -18,7 +18,7 @@ use super::shipment::{Buffers, Parcel, Refusal};
 use super::{Acknowledge, LARGEST_KEPT_BUFFER, Service};
 
 /// Large enough to hide the cost of a batch, and small enough to stay in a core's cache.
-const BATCH_BYTES: usize = 256 << 10;
+pub const BATCH_BYTES: usize = 256 << 10;
 const SPARE_BUFFERS: usize = 16;
 
 /// A source's end of one lane. Dropping it hands over the rest, and ends the lane's input.
@@ -76,6 +76,14 @@ impl Inlet {
             return self.refuse(message, error);
         }
         self.staged.push(message);
+        if self.staged.size_in_bytes() >= BATCH_BYTES {
+            self.flush();
+        }
+    }
+
+    /// As [`Inlet::push`], for one element of a message that was split before.
+    pub fn push_element(&mut self, message: &Message<'_>, resumption: Resumption) {
+        self.staged.push_element(message, resumption);
         if self.staged.size_in_bytes() >= BATCH_BYTES {
             self.flush();
         }
@@ -153,6 +161,7 @@ impl Inlet {
     fn may_join(&self, parcel: &Parcel) -> bool {
         let address = |to: &Option<Arc<dyn Acknowledge>>| to.as_ref().map(|to| Arc::as_ptr(to).cast::<()>());
         parcel.refusal.is_none()
+            && self.staged.resumptions().is_empty()
             && address(&parcel.acknowledger) == address(&self.acknowledger)
             && parcel.buffers.batch.size_in_bytes() + self.staged.size_in_bytes() <= BATCH_BYTES
     }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use gateway_codec::chain::Chain;
 use gateway_codec::registry::WriterSchemas;
@@ -12,13 +13,14 @@ use tokio::sync::{Notify, watch};
 use super::Counters;
 use super::outage::{CONNECTION, Causes};
 use crate::NewChain;
-use crate::dead_letter::DeadLetterFile;
+use crate::dead_letter::DeadLetters;
 
 pub struct Service {
     pub plan: gateway_manifest::Service,
     pub counters: Counters,
     pub outages: Causes,
-    pub dead_letters: DeadLetterFile,
+    pub dead_letters: DeadLetters,
+    pub mode: Mode,
     /// A source that reads registered Avro adds each schema before it pushes a message that names it.
     pub writer_schemas: Arc<WriterSchemas>,
     /// Whether health and metrics are served, which makes it worth asking servers how they are.
@@ -26,6 +28,7 @@ pub struct Service {
     new_chain: NewChain,
     phase: watch::Sender<Phase>,
     failure: OnceLock<Failure>,
+    is_passive: AtomicBool,
     is_paused: AtomicBool,
     resumed: Notify,
 }
@@ -41,6 +44,15 @@ pub enum Phase {
     Ended,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Live,
+    /// Its messages are old, and replace a topic's value only if it `overwrites`.
+    Replay {
+        overwrites: bool,
+    },
+}
+
 pub struct Failure {
     pub cause: String,
     /// A service that `onError: STOP` has ended would only stop again after a restart.
@@ -48,7 +60,7 @@ pub struct Failure {
 }
 
 impl Service {
-    pub fn new(plan: gateway_manifest::Service, new_chain: NewChain, dead_letters: DeadLetterFile) -> Self {
+    pub fn new(plan: gateway_manifest::Service, new_chain: NewChain, dead_letters: DeadLetters) -> Self {
         let service = Self {
             is_paused: AtomicBool::new(plan.starts_paused),
             plan,
@@ -56,6 +68,8 @@ impl Service {
             counters: Counters::default(),
             outages: Causes::default(),
             dead_letters,
+            mode: Mode::Live,
+            is_passive: AtomicBool::new(false),
             writer_schemas: Arc::default(),
             is_monitored: false,
             phase: watch::Sender::new(Phase::Running),
@@ -87,6 +101,22 @@ impl Service {
     pub async fn reached(&self, wanted: Phase) {
         // The channel cannot close while `self` holds its sender.
         let _ = self.phase.subscribe().wait_for(|phase| *phase >= wanted).await;
+    }
+
+    /// `None` if the service begins to end first.
+    pub async fn unless_draining<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            () = self.reached(Phase::Draining) => None,
+            outcome = work => Some(outcome),
+        }
+    }
+
+    /// Waits until the ledgers are done with all that was handed over, which they are by the deadline.
+    pub async fn settled(&self) {
+        while self.counters.pending() > 0 {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
     }
 
     /// Ends this service, and no other. Only the first cause counts.
@@ -121,6 +151,15 @@ impl Service {
 
     pub fn is_connected(&self) -> bool {
         !self.outages.lock().contains_key(&CONNECTION)
+    }
+
+    /// Whether another replica does this service's work.
+    pub fn set_passive(&self, is_passive: bool) {
+        self.is_passive.store(is_passive, Ordering::Relaxed);
+    }
+
+    pub fn is_passive(&self) -> bool {
+        self.is_passive.load(Ordering::Relaxed)
     }
 
     /// A paused source hands over nothing more. What the lanes have still goes on.

@@ -91,6 +91,11 @@ impl Parcel {
         self.window.is_some()
     }
 
+    #[inline]
+    pub fn is_withdrawn(&self) -> bool {
+        self.acknowledger.as_ref().is_some_and(|source| source.is_withdrawn())
+    }
+
     /// Whether every message was delivered or filtered out.
     pub fn is_clean(&self) -> bool {
         let rows = &self.buffers.rows;
@@ -140,7 +145,11 @@ impl Shipment {
     /// Whether the row is still to be sent. Ask just before sending it.
     #[inline]
     pub fn wants(&self, index: usize) -> bool {
-        index < self.withheld_from && !self.parcel().buffers.settled[index] && !self.follows_a_stop()
+        let parcel = self.parcel();
+        index < self.withheld_from
+            && !parcel.buffers.settled[index]
+            && !self.follows_a_stop()
+            && !parcel.is_withdrawn()
     }
 
     /// The other side has confirmed the row.

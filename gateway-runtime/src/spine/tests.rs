@@ -12,7 +12,7 @@ use gateway_manifest::OnError;
 use tokio::task::JoinHandle;
 
 use super::*;
-use crate::dead_letter::{DeadLetterFile, Letter, LetterStage};
+use crate::dead_letter::{DeadLetterFile, DeadLetters, Letter, LetterStage};
 
 const LONGEST_VALUE: usize = 10;
 
@@ -78,7 +78,8 @@ impl Rig {
         plan.on_error = on_error;
         plan.limits.max_message_bytes = LONGEST_VALUE;
         let file = DeadLetterFile::create(data.path(), "s").unwrap();
-        let service = Arc::new(Service::new(plan, |_, _| Box::new(Picky), file));
+        let service =
+            Arc::new(Service::new(plan, |_, _| Box::new(Picky), DeadLetters::in_file(file, u64::MAX)));
         let (source, inlet) = std::sync::mpsc::channel();
         let (sink, shipments) = mpsc::unbounded_channel();
         let lanes = Lanes::start(&service, Box::new(Handover(source)), vec![Box::new(sink)], 1000);
@@ -122,7 +123,7 @@ impl Rig {
     }
 
     fn letters(&self) -> Vec<(i64, LetterStage)> {
-        let text = fs::read_to_string(self.service.dead_letters.path()).unwrap();
+        let text = fs::read_to_string(self.service.dead_letters.file.path()).unwrap();
         let letters = text.lines().map(|line| Letter::parse(line).unwrap());
         letters.map(|letter| (letter.offset.unwrap(), letter.stage)).collect()
     }
@@ -177,7 +178,7 @@ async fn failures_of_every_stage_are_kept_in_order_and_then_acknowledged() {
 #[tokio::test(start_paused = true)]
 async fn a_letter_that_cannot_be_written_holds_everything_until_it_can() {
     let mut rig = Rig::new(OnError::DeadLetter);
-    let path = rig.service.dead_letters.path().to_owned();
+    let path = rig.service.dead_letters.file.path().to_owned();
     fs::remove_file(&path).unwrap();
     fs::create_dir(&path).unwrap();
     deliver(rig.ship(&["a", "bad"]).await);

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use super::boundary::{JsonEnds, LineEnds, NoEnds};
 use super::{avro, messages, text};
-use crate::spine::{Inlet, Phase, Service};
+use crate::spine::{Inlet, Service};
 
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -59,7 +59,6 @@ impl<'a> Feed<'a> {
     }
 
     /// Each of the body's messages gets `headers`, except in a `<Messages>` document.
-    #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only requests have bodies"))]
     pub fn of_body(
         service: &'a Service,
         inlet: &'a mut Inlet,
@@ -134,13 +133,7 @@ impl<'a> Feed<'a> {
         if chunks.is_empty() {
             self.inlet.flush();
         }
-        let chunk = self.runtime.block_on(async {
-            tokio::select! {
-                biased;
-                () = self.service.reached(Phase::Draining) => None,
-                chunk = chunks.recv() => Some(chunk),
-            }
-        });
+        let chunk = self.runtime.block_on(self.service.unless_draining(chunks.recv()));
         match chunk {
             Some(chunk) => chunk.transpose().map_err(Halt::Failed),
             None if self.done_before.is_some() => Err(Halt::Draining),
@@ -238,12 +231,7 @@ impl<'a> Feed<'a> {
             }
             self.inlet.budget().half_free().await;
         };
-        self.runtime.block_on(async {
-            tokio::select! {
-                () = room => true,
-                () = self.service.reached(Phase::Draining) => false,
-            }
-        })
+        self.runtime.block_on(self.service.unless_draining(room)).is_some()
     }
 }
 

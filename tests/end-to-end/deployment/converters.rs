@@ -13,3 +13,8 @@ pub fn doubled(value: f64) -> f64 {
 pub fn without_skips(text: String) -> Option<String> {
     (text != "skip").then_some(text)
 }
+
+/// Another `refused` stands in for a mended chain.
+pub fn all_but(text: String, refused: &str) -> Result<String, &'static str> {
+    if text.contains(refused) { Err("it is refused") } else { Ok(text) }
+}

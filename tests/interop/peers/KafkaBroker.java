@@ -23,7 +23,9 @@ public final class KafkaBroker {
     Path folder = Path.of(arguments[0]);
     new Thread(() -> endWithInput(folder)).start();
     String file = folder.resolve("server.properties").toString();
-    StorageTool.execute(new String[] {"format", "-c", file, "--cluster-id=" + Uuid.randomUuid()}, System.err);
+    if (!Files.exists(folder.resolve("log"))) {
+      StorageTool.execute(new String[] {"format", "-c", file, "--cluster-id=" + Uuid.randomUuid()}, System.err);
+    }
     Properties properties = Utils.loadProps(file);
     new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM).startup();
     System.out.println(true);

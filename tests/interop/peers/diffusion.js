@@ -53,6 +53,7 @@ function listen(session) {
 
 function commands(session) {
   const streams = new Map();
+  let lock;
   return {
     select: ({ selector }) => session.select(selector).then(() => null),
     unsubscribe: ({ selector }) => session.unsubscribe(selector).then(() => null),
@@ -62,8 +63,16 @@ function commands(session) {
     remove: async ({ selector }) => (await session.topics.remove(selector)).removedCount,
     ping: () => session.pingServer().then(() => null),
 
-    async set({ path, type, value, add = true }) {
+    // Gives the lock's sequence number, once it is held.
+    async lock({ name }) {
+      lock = await session.lock(name, diffusion.locks.SessionLockScope.UNLOCK_ON_CONNECTION_LOSS);
+      return lock.getSequence().toNumber();
+    },
+    unlock: () => lock.unlock(),
+
+    async set({ path, type, value, add = true, ifValue }) {
       const options = add ? { specification: specification(type, {}) } : {};
+      if (ifValue !== undefined) options.constraint = diffusion.updateConstraints().value(ifValue, dataType(type));
       await session.topicUpdate.set(path, dataType(type), types[type].write(value), options);
     },
 

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::net::TcpListener;
 use std::path::PathBuf;
 
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::java::java;
 use crate::process::{Process, here};
@@ -16,7 +16,7 @@ pub struct Broker {
     addresses: BTreeMap<&'static str, String>,
     folder: PathBuf,
     /// It ends by itself when this process does, which closes its input.
-    _process: Process,
+    process: Mutex<Option<Process>>,
 }
 
 /// The one broker that all tests share.
@@ -42,10 +42,20 @@ impl Broker {
             properties = properties.replace(&format!("@{name}@"), address);
         }
         fs::write(folder.join("server.properties"), properties).unwrap();
+        let broker = Self { addresses, folder, process: Mutex::default() };
+        broker.restart().await;
+        broker
+    }
+
+    pub async fn kill(&self) {
+        self.process.lock().await.take();
+    }
+
+    pub async fn restart(&self) {
         let log = File::create(here(".java/broker.log")).unwrap();
-        let mut process = Process::start(java("KafkaBroker").arg(&folder).stderr(log));
+        let mut process = Process::start(java("KafkaBroker").arg(&self.folder).stderr(log));
         assert_eq!(process.receive().await, true);
-        Self { addresses, folder, _process: process }
+        *self.process.lock().await = Some(process);
     }
 
     pub fn address(&self, listener: &str) -> &str {

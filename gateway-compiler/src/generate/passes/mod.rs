@@ -65,6 +65,8 @@ impl ToTokens for Encoding {
 pub struct Segment {
     pub passes: Vec<Pass>,
     pub members: Vec<Member>,
+    /// Of the split that ends it: the converter that comes next, and the elements' encoding.
+    pub split: Option<(u32, TokenStream)>,
     /// How many passes come before the value that `${value…}` reads, and the code that writes each
     /// field's text from `structured` to `out`.
     pub fields: Option<(usize, Vec<TokenStream>)>,
@@ -230,6 +232,7 @@ impl Builder<'_> {
         let next_converter = step.converter.map_or(0, |index| index as u32 + 1);
         let code = quote!(split::each(#elements, #next_converter, rows, |value, rows| self.next.take(input, value, rows)));
         self.segment.passes.push(Pass { stage: self.stage.clone(), effect: Effect::Check, code });
+        self.segment.split = Some((next_converter, self.encoding.to_token_stream()));
         self.finished.push(std::mem::take(&mut self.segment));
     }
 

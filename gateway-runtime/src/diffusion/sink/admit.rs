@@ -57,6 +57,11 @@ impl Publisher {
         let removes =
             row.value.is_none() && (self.settings.on_null == OnNull::Remove || data_type == DataType::Binary);
         let is_series = self.settings.is_time_series.unwrap_or_else(|| notes::is_time_series(notes));
+        if self.spares_values && (removes || is_series) {
+            return Err(Error::new(
+                "only `replay --overwrite` removes a topic, or adds an old event to a time series",
+            ));
+        }
         self.topics.enqueue(slot, (!removes).then_some(Kind { data_type, is_series }), Some(ticket));
         Ok(true)
     }

@@ -15,11 +15,11 @@ use std::mem;
 use std::sync::Arc;
 
 use gateway_diffusion::{Calls, Client, Spec};
-use gateway_manifest::{DiffusionSink, Source};
+use gateway_manifest::{DiffusionSink, Source, UpdateMode};
 use tokio::time::{Instant, sleep_until};
 
 use super::notes;
-use crate::spine::{Outage, Part, Service, Shipments, Sink, Task};
+use crate::spine::{Mode, Outage, Part, Service, Shipments, Sink, Task};
 use cargo::Cargo;
 use topic::Presence;
 use topics::Topics;
@@ -35,6 +35,8 @@ pub struct Publisher {
     is_replica: bool,
     /// Whether each topic's last value is sent again on a new connection.
     restores_values: bool,
+    /// Whether a value that someone else has set must stay.
+    spares_values: bool,
     /// The number of the connection that the topics' states are about.
     connection: u64,
     /// Lasts while a topic waits for a permission.
@@ -57,12 +59,17 @@ impl Sink for Publisher {
 impl Publisher {
     pub fn new(service: &Arc<Service>, settings: &DiffusionSink, client: Client) -> Self {
         let is_replica = matches!(service.plan.source, Source::Diffusion(_));
+        let spares_values = service.mode == Mode::Replay { overwrites: false };
+        let update_mode = if spares_values { UpdateMode::SimpleSync } else { settings.update_mode };
         Self {
             service: service.clone(),
-            settings: settings.clone(),
+            settings: DiffusionSink { update_mode, ..settings.clone() },
+            spares_values,
             client,
             is_replica,
-            restores_values: is_replica && !settings.properties.contains_key(Spec::DONT_RETAIN_VALUE),
+            restores_values: is_replica
+                && service.mode == Mode::Live
+                && !settings.properties.contains_key(Spec::DONT_RETAIN_VALUE),
             connection: 0,
             denial: Outage::new(service, Part::Sink),
             cargo: Cargo::default(),
@@ -120,7 +127,7 @@ impl Publisher {
         order.sort_unstable();
         let mut calls = Calls::default();
         for &(_, slot, index, _) in &order {
-            self.topics.all[slot].call(index, &self.cargo, &self.settings, &mut calls);
+            self.topics.all[slot].call(index, &self.cargo, &self.settings, self.spares_values, &mut calls);
         }
         let answers = self.client.call_all(self.connection, calls, Presence::after).await;
         let mut outcomes = vec![Ok(None); order.len()];

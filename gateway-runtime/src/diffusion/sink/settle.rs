@@ -25,7 +25,8 @@ impl Publisher {
             topic.presence = Presence::Exists;
             return None;
         }
-        let keeps_values = self.restores_values || self.settings.update_mode == UpdateMode::Streaming;
+        let keeps_values =
+            self.restores_values || self.spares_values || self.settings.update_mode == UpdateMode::Streaming;
         let confirmed = outcomes.iter().take_while(|outcome| outcome.is_ok()).count();
         if let Some(last) = confirmed.checked_sub(1) {
             let job = topic.jobs[last];
@@ -55,6 +56,13 @@ impl Publisher {
         let presence = match code {
             // `topicProperties` are for a topic that is added, so one of the right type will do.
             ServiceError::OTHER_SPECIFICATION => Some(Presence::Exists),
+            ServiceError::CONSTRAINT_NOT_MET if topic.presence == Presence::Unknown => Some(Presence::Exists),
+            ServiceError::CONSTRAINT_NOT_MET => {
+                return self.give_up(
+                    slot,
+                    "the topic has a value that may be newer; `replay --overwrite` replaces it".into(),
+                );
+            }
             ServiceError::INVALID_STREAM | ServiceError::DELTA_WITHOUT_VALUE => Some(Presence::Exists),
             ServiceError::NO_SUCH_TOPIC | ServiceError::MISSING_TOPIC => Some(Presence::Unknown),
             ServiceError::COMMUNICATION_FAILURE

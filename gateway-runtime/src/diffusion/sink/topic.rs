@@ -95,8 +95,21 @@ impl Topic {
     }
 
     /// Adds the request for the job at `index`, which [`Topic::prepare`] has allowed.
-    pub fn call(&self, index: usize, cargo: &Cargo, settings: &DiffusionSink, calls: &mut Calls) {
-        let (job, path, constraint) = (self.jobs[index], &*self.path, Constraint::None);
+    pub fn call(
+        &self,
+        index: usize,
+        cargo: &Cargo,
+        settings: &DiffusionSink,
+        spares_value: bool,
+        calls: &mut Calls,
+    ) {
+        let (job, path) = (self.jobs[index], &*self.path);
+        let constraint = match self.presence {
+            _ if !spares_value => Constraint::None,
+            Presence::Unknown => Constraint::NoTopic,
+            _ if self.published.is_some() => Constraint::Value(&self.last_value),
+            _ => Constraint::NoValue,
+        };
         let Some(kind) = job.kind else {
             return calls.push(&Request::RemoveTopics { selector: Selector::path(path).as_str() });
         };

@@ -7,7 +7,7 @@ use gateway_codec::message::Headers;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
-use crate::spine::{Inlet, Phase, Receipt, Service};
+use crate::spine::{Inlet, Receipt, Service};
 use crate::stream::Feed;
 
 pub struct Job {
@@ -21,7 +21,9 @@ pub struct Job {
 /// Blocks until the service is draining. A job that is dropped is answered as not confirmed.
 pub fn run(service: &Service, mut inlet: Inlet, mut jobs: mpsc::UnboundedReceiver<Job>) {
     let runtime = Handle::current();
-    while let Some(Job { topic, headers, body, receipt }) = runtime.block_on(next(service, &mut jobs)) {
+    while let Some(Job { topic, headers, body, receipt }) =
+        runtime.block_on(service.unless_draining(jobs.recv())).flatten()
+    {
         if receipt.is_awaited() {
             inlet.answer_to(Some(receipt.clone()));
             let mut feed = Feed::of_body(service, &mut inlet, &topic, Headers::from_packed(&headers), &body);
@@ -34,13 +36,5 @@ pub fn run(service: &Service, mut inlet: Inlet, mut jobs: mpsc::UnboundedReceive
         if jobs.is_empty() {
             inlet.flush();
         }
-    }
-}
-
-async fn next(service: &Service, jobs: &mut mpsc::UnboundedReceiver<Job>) -> Option<Job> {
-    tokio::select! {
-        biased;
-        () = service.reached(Phase::Draining) => None,
-        job = jobs.recv() => job,
     }
 }

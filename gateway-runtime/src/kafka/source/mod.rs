@@ -22,8 +22,9 @@ use super::config::without_secrets;
 use crate::spine::{Inlet, Service, Source, Task};
 use context::{Consumer, Context};
 use feed::Feed;
+pub use headers::read as read_headers;
 use poll::Poller;
-use schemas::Schemas;
+pub use schemas::Schemas;
 pub use topics::Topics;
 
 /// How long the last commit and leaving the group may take.

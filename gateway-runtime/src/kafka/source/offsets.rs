@@ -1,6 +1,7 @@
 //! How far each assigned partition is safe.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gateway_codec::batch::Batch;
@@ -15,6 +16,7 @@ use crate::spine::Acknowledge;
 pub struct Offsets {
     topics: Arc<Mutex<Topics>>,
     generation: u64,
+    is_withdrawn: Arc<AtomicBool>,
 }
 
 type Topics = HashMap<String, HashMap<i32, Progress>>;
@@ -44,12 +46,17 @@ impl Offsets {
         }
     }
 
-    pub fn revoke(&self, partitions: &TopicPartitionList) {
+    pub fn revoke(&mut self, partitions: &TopicPartitionList) {
         let mut topics = self.lock();
         for element in partitions.elements() {
             topics.get_mut(element.topic()).map(|topic| topic.remove(&element.partition()));
         }
         topics.retain(|_, partitions| !partitions.is_empty());
+        let has_none_left = topics.is_empty();
+        drop(topics);
+        if has_none_left {
+            std::mem::take(&mut self.is_withdrawn).store(true, Ordering::Relaxed);
+        }
     }
 
     /// Everything up to and including `offset` is safe.
@@ -82,6 +89,10 @@ impl Offsets {
 }
 
 impl Acknowledge for Offsets {
+    fn is_withdrawn(&self) -> bool {
+        self.is_withdrawn.load(Ordering::Relaxed)
+    }
+
     fn acknowledge(&self, batch: &Batch, count: usize) {
         let mut messages = batch.iter().take(count).peekable();
         while let Some(Message { topic, position, .. }) = messages.next() {

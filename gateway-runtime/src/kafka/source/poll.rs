@@ -189,12 +189,7 @@ impl Poller {
                     tracing::warn!(service = self.service.name(), "cannot find where to start: {error}")
                 }
             }
-            Handle::current().block_on(async {
-                tokio::select! {
-                    () = backoff.wait() => {}
-                    () = self.service.reached(Phase::Draining) => {}
-                }
-            });
+            Handle::current().block_on(self.service.unless_draining(backoff.wait()));
         }
         TopicPartitionList::new()
     }

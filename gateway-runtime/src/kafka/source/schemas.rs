@@ -12,7 +12,7 @@ use gateway_manifest::KafkaSource;
 use tokio::task::JoinSet;
 
 use crate::kafka::registry::{Registry, Stored};
-use crate::spine::{Outage, Part, Service};
+use crate::spine::{Outage, Part, Phase, Service};
 
 /// A healthy registry answers within this, which saves pausing the partition and fetching it again.
 const PROMPT: Duration = Duration::from_millis(200);
@@ -78,6 +78,20 @@ impl Schemas {
             }
         }
         Readiness::Ready
+    }
+
+    /// Blocks until the schemas of `message` are there. False if the service begins to end first.
+    pub fn wait_for(&mut self, message: &Message<'_>) -> Result<bool, Error> {
+        while self.service.phase() == Phase::Running {
+            match self.prepare(message) {
+                Readiness::Ready => return Ok(true),
+                Readiness::Refused(error) => return Err(error),
+                Readiness::Pending => {
+                    self.answers.recv_timeout(PROMPT).into_iter().for_each(|it| self.learn(it))
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Takes in the registry's answers. True if there were any.

@@ -18,6 +18,9 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("topic.metadata.refresh.interval.ms", "5000"),
 ];
 
+/// A crashed replica's partitions move within 15 s. These go together, and only with the classic protocol.
+const LIVENESS: &[(&str, &str)] = &[("session.timeout.ms", "10000"), ("heartbeat.interval.ms", "2000")];
+
 pub fn consumer(settings: &KafkaSource) -> anyhow::Result<ClientConfig> {
     let mut config = consumer_config(&settings.connection)?;
     // The library refuses a `fetch.max.bytes` below the largest message.
@@ -26,6 +29,11 @@ pub fn consumer(settings: &KafkaSource) -> anyhow::Result<ClientConfig> {
         if config.get(name).is_none() && !(name == "fetch.max.bytes" && has_own_limit) {
             config.set(name, value);
         }
+    }
+    if config.get("group.protocol") != Some("consumer")
+        && LIVENESS.iter().all(|(name, _)| config.get(name).is_none())
+    {
+        config.extend(LIVENESS.iter().map(|(name, value)| (name.to_string(), value.to_string())));
     }
     let group = settings.consumer_group.text();
     ensure!(!group.is_empty(), "`consumerGroup` is empty");
@@ -44,7 +52,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_default() {
         let manual = include_str!("../../../../docs/kafka.md");
-        for (name, value) in super::DEFAULTS {
+        for (name, value) in [super::DEFAULTS, super::LIVENESS].concat() {
             assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
         }
     }

@@ -16,6 +16,8 @@ mod outages;
 mod process;
 mod publisher;
 mod publishing;
+mod queueing;
+mod replay;
 mod replication;
 mod replication_faults;
 mod replication_support;

@@ -57,7 +57,7 @@ async fn sigterm_waits_for_a_sink_that_comes_back_in_time() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn sigterm_saves_what_an_unreachable_broker_never_confirmed() {
-    let world = World::new().await;
+    let mut world = World::new().await;
     world.broker_down();
     let mut gateway =
         world.launch(&["dynamic", "watch"]).env("GATEWAY_DRAIN_SECONDS", "1").subscribed().await;
@@ -66,7 +66,8 @@ async fn sigterm_saves_what_an_unreachable_broker_never_confirmed() {
     }
     gateway.prints("999\n").await;
     assert_eq!(gateway.terminate().await, 1);
-    for (number, letter) in gateway.dead_letters("dynamic", 1000).await.iter().enumerate() {
-        assert_eq!((&letter["stage"], &letter["preview"]), (&"undelivered".into(), &number.into()));
-    }
+    world.broker_up();
+    gateway.restart();
+    assert!(longs(&world.records(1001).await).into_iter().eq((0..1000).chain([999])));
+    gateway.dead_letters("dynamic", 0).await;
 }

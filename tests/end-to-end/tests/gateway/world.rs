@@ -218,6 +218,16 @@ impl Gateway {
         )
     }
 
+    /// For later commands and restarts.
+    pub fn set_env(&mut self, name: &str, value: &str) {
+        self.command.env(name, value);
+    }
+
+    pub fn restart_with(&mut self, more_arguments: &[&str]) {
+        self.command.args(more_arguments);
+        self.restart();
+    }
+
     /// Kills it, unless it has ended, and starts it again with an empty log.
     pub fn restart(&mut self) {
         let _ = self.child.kill();

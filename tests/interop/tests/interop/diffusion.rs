@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use gateway_dev::diffusion::{self, Server};
 use gateway_dev::tls::Certificates;
+use gateway_diffusion::protocol::{Request, Response, SessionLock};
 use gateway_diffusion::{
     Client, DataType, Delivery, Loss, Options, Reason, Scalar, Selector, Status, Subscriber, Subscription,
     Topic, Update,
@@ -267,4 +268,34 @@ async fn pings_keep_a_session_over_tls() {
     until(|| server.pings_answered() >= 3).await;
     vendor.run(json!({"do": "ping"})).await;
     vendor.close().await;
+}
+
+#[tokio::test]
+async fn a_session_lock_is_held_by_one_session_at_a_time() {
+    let (server, mut vendor) = start().await;
+    assert_eq!(vendor.run(json!({"do": "lock", "name": "a/é"})).await, 1);
+    let options = Options {
+        principal: Some(PRINCIPAL.into()),
+        password: Some(PASSWORD.into()),
+        ..Options::new(server.url())
+    };
+    let ours = Client::start(options).unwrap();
+    ours.connected().await;
+    let lock = Request::Lock(SessionLock { name: "a/é", number: 9, ends_with_connection: true });
+    let mut granted =
+        Box::pin(ours.call(&lock, |response| matches!(response, Response::Locked(it) if it.number == 2)));
+    assert!(tokio::time::timeout(Duration::from_millis(200), &mut granted).await.is_err());
+    assert_eq!(vendor.run(json!({"do": "unlock"})).await, true);
+    assert_eq!(granted.await, Ok(true));
+    ours.close().await;
+    assert_eq!(vendor.run(json!({"do": "lock", "name": "a/é"})).await, 3);
+}
+
+#[tokio::test]
+async fn an_update_can_depend_on_the_present_value() {
+    let (server, mut vendor) = start().await;
+    server.set("a", DataType::String, &Scalar::String("old".into()).encode()).await.unwrap();
+    let set = json!({"do": "set", "path": "a", "type": "string", "value": "new", "ifValue": "old"});
+    vendor.run(set.clone()).await;
+    assert!(vendor.try_run(&set).await.unwrap_err().contains("constraint is not met"));
 }
