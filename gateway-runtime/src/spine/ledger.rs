@@ -64,6 +64,8 @@ impl Ledger {
         let mut letters = Letters::default();
         for parcel in group.iter_mut() {
             if parcel.is_withdrawn() {
+                // Under STOP a failure has ended the lane all the same.
+                self.report(&parcel.buffers, &failures(parcel));
                 continue;
             }
             let messages = parcel.buffers.batch.len();

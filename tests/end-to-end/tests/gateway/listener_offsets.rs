@@ -118,7 +118,9 @@ async fn lose_and_regain_a_partition(assignor: &str) {
     world.group("relay").reaches(1 - taken, 10).await;
     assert_eq!(gateway.terminate().await, 0);
     assert_eq!(world.group("relay").offset(taken), Some(10));
-    assert_eq!(numbers(&world.arrivals("relayed", 1).await, taken), [0, 1, 2, 3, 4]);
+    // Giving up every partition withdraws what was in flight. Giving up some does not.
+    let late = if assignor == "cooperative-sticky" { 0..5 } else { 0..0 };
+    assert!(numbers(&world.arrivals("relayed", 1).await, taken).into_iter().eq(late));
 }
 
 #[tokio::test(flavor = "multi_thread")]
