@@ -187,3 +187,10 @@ fn a_float_keeps_its_shortest_digits_in_both_encodings() {
         }
     }
 }
+
+#[test]
+fn the_longest_integer_comes_back_from_cbor() {
+    let digits = "9".repeat(decimal::MOST_DIGITS).into_bytes();
+    assert_eq!(convert::<Cbor, Text>(&convert::<Text, Cbor>(&digits).unwrap()).unwrap(), digits);
+    assert!(cbor_as_text(&format!("c25906a6{}", "ff".repeat(0x6a6))).is_err());
+}

@@ -24,6 +24,8 @@ pub struct CborReader<'a> {
 pub struct Open(u64);
 
 const UNTIL_BREAK: u64 = u64::MAX;
+/// Of the longest integer that the writer takes. A byte holds 2.408 digits.
+const MOST_BYTES: usize = (MOST_DIGITS * 1000).div_ceil(2408);
 
 impl<'a> CborReader<'a> {
     #[inline(always)]
@@ -134,7 +136,7 @@ impl<'a> CborReader<'a> {
         let (size, is_negative) = match (self.peek(), self.head()) {
             (Some(tag @ (BIG_UNSIGNED | BIG_NEGATIVE)), _) => {
                 self.at += 1;
-                let bytes = Some(self.take_run(BYTES)?).filter(|bytes| bytes.len() <= MOST_DIGITS / 3);
+                let bytes = Some(self.take_run(BYTES)?).filter(|bytes| bytes.len() <= MOST_BYTES);
                 let bytes = bytes.ok_or_else(|| Error::new("the number has too many digits"))?;
                 (BigInt::from_bytes_be(Sign::Plus, bytes), tag == BIG_NEGATIVE)
             }
