@@ -102,8 +102,10 @@ pub fn print(logical: Logical, stored: i64, text: &mut String) -> Result<&str> {
 
 /// Months, days and milliseconds.
 pub fn parse_duration(text: &str) -> Fit<[u32; 3]> {
-    let span: Span =
-        text.parse().map_err(|_| Unfit::Because("the string is not a duration such as P1M2DT3.004S"))?;
+    let Ok(span) = text.parse::<Span>() else {
+        return parse_printed_duration(text)
+            .ok_or(Unfit::Because("the string is not a duration such as P1M2DT3.004S"));
+    };
     if span.get_microseconds() != 0 || span.get_nanoseconds() != 0 {
         return Err(TOO_FINE);
     }
@@ -116,7 +118,32 @@ pub fn parse_duration(text: &str) -> Fit<[u32; 3]> {
     ])
 }
 
+/// Avro holds more months and days than the library's 20,000 years.
+#[cold]
+fn parse_printed_duration(text: &str) -> Option<[u32; 3]> {
+    let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'));
+    let (months, rest) = text.strip_prefix('P')?.split_once('M')?;
+    let (days, rest) = rest.split_once("DT")?;
+    let (seconds, millis) = rest.strip_suffix('S')?.split_once('.').filter(|(_, it)| it.len() == 3)?;
+    Some([number(months)?, number(days)?, number(seconds)?.checked_mul(1000)?.checked_add(number(millis)?)?])
+}
+
 pub fn print_duration([months, days, millis]: [u32; 3], text: &mut String) -> &str {
     let _ = write!(text, "P{months}M{days}DT{}.{:03}S", millis / 1000, millis % 1000);
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_duration_is_read_as_it_is_printed() {
+        for parts in [[0; 3], [1, 1 << 29, 1], [1 << 29, 0, 0], [u32::MAX; 3]] {
+            assert_eq!(parse_duration(print_duration(parts, &mut String::new())), Ok(parts));
+        }
+        for text in ["P4294967296M0DT0.000S", "P999999M0DT4294967.296S", "P+1M0DT0.000S"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
 }
