@@ -58,10 +58,15 @@ fn value<W: Writer>(
             }
         }
         Kind::Record { fields, .. } => {
+            let before = datum.rest().len();
             decode::open_record::<W>(out, scratch)?;
             for (index, field) in fields.iter().enumerate() {
                 W::key(index == 0, Run::of(field.name.as_bytes()), out);
                 inner(field.node, datum, out, scratch).map_err(|error| error.in_field(&field.name))?;
+            }
+            // Empty records that each hold two of the next would take for ever to skip.
+            if datum.rest().len() == before {
+                scratch.count_items(fields.len())?;
             }
             decode::close_record::<W>(out, scratch)
         }

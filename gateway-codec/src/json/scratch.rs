@@ -66,6 +66,13 @@ impl Scratch {
         self.depth_left += 1;
     }
 
+    /// Counts an array's or map's items, or the fields of a record that takes no bytes.
+    #[inline(always)]
+    pub(crate) fn count_items(&mut self, count: usize) -> Result<()> {
+        self.items_left = self.items_left.checked_sub(count).ok_or_else(|| self.limits.too_large())?;
+        Ok(())
+    }
+
     /// To be called wherever output can grow much faster than input is used up.
     #[inline(always)]
     pub(crate) fn check_output(&self, out: &[u8]) -> Result<()> {

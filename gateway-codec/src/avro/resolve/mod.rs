@@ -137,12 +137,22 @@ impl<'a> Rewrite<'a> {
             }
             Op::Items { is_map, item } => self.nested(|rewrite| rewrite.items(*is_map, *item))?,
             Op::Record(steps) => {
-                self.nested(|rewrite| steps.iter().try_for_each(|step| rewrite.step(step)))?
+                self.nested(|rewrite| steps.iter().try_for_each(|step| rewrite.step(step)))?;
+                self.count_if_empty(start, steps.len())?;
             }
-            Op::Reordered(steps, sources) => self.nested(|rewrite| rewrite.reordered(steps, sources))?,
+            Op::Reordered(steps, sources) => {
+                self.nested(|rewrite| rewrite.reordered(steps, sources))?;
+                self.count_if_empty(start, steps.len())?;
+            }
             Op::Fail(error) => return Err(error.clone()),
         }
         Ok(())
+    }
+
+    /// Neither the input nor the output bounds the work on records that take no bytes.
+    #[inline(always)]
+    fn count_if_empty(&mut self, start: Datum<'a>, fields: usize) -> Result<()> {
+        if self.datum.rest().len() == start.rest().len() { self.scratch.count_items(fields) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -186,11 +196,7 @@ impl<'a> Rewrite<'a> {
             if count == 0 {
                 return Ok(());
             }
-            self.scratch.items_left = self
-                .scratch
-                .items_left
-                .checked_sub(count)
-                .ok_or_else(|| self.scratch.limits().too_large())?;
+            self.scratch.count_items(count)?;
             for index in done..done + count {
                 if is_map {
                     self.datum.bytes()?;

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::Limits;
-use crate::avro::{Options, Schema, Strictness, to_json};
+use crate::avro::{Options, Schema, Strictness, first_length, to_json};
 use crate::json::Text;
 
 fn parse(schema: &Value) -> Schema {
@@ -107,4 +107,21 @@ fn blocks_with_sizes_recursion_and_damage() {
         read_bytes(&list("int"), &list("long"), &[2; 100_000]).unwrap_err().reason().contains("maxDepth")
     );
     assert!(read_bytes(&array("null"), &array("null"), b"\xfe\xff\xff\xff\x0f").is_err());
+}
+
+#[test]
+fn empty_records_that_double_at_each_level_meet_the_limit() {
+    let doubling = |[first, second]: [&str; 2]| {
+        parse(&(1..50).fold(record("R0", json!([])), |inner, level| {
+            let fields = json!([{"name": first, "type": inner}, {"name": second, "type": inner["name"]}]);
+            record(&format!("R{level}"), fields)
+        }))
+    };
+    let writer = doubling(["a", "b"]);
+    let mut scratch = Scratch::new(Limits { max_message_bytes: 1000, ..Limits::default() });
+    assert!(first_length(&writer, &[], &mut scratch).unwrap_err().reason().contains("maxMessageBytes"));
+    for reader in [&writer, &doubling(["b", "a"])] {
+        let error = Resolution::new(&writer, reader).apply(&[], &mut Vec::new(), &mut scratch).unwrap_err();
+        assert!(error.reason().contains("maxMessageBytes"));
+    }
 }
