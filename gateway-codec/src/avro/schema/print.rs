@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
-use super::{Kind, NodeId, Schema};
+use super::{Kind, Name, NodeId, Schema};
 
 impl Schema {
     /// The full form: each named type is defined where it is first used.
@@ -25,7 +25,7 @@ impl Schema {
         put("type", type_name.into());
         if let Some(name) = node.kind.named() {
             if std::mem::replace(&mut defined[id.0], true) {
-                return name.full.as_str().into();
+                return self.reference(name, namespace).into();
             }
             put("name", name.short().into());
             if name.namespace() != namespace {
@@ -55,6 +55,14 @@ impl Schema {
         };
         object.extend(node.attributes.clone());
         Value::Object(object)
+    }
+
+    /// A leading dot keeps a name without a namespace from meaning its namesake in this one.
+    fn reference(&self, name: &Name, namespace: &str) -> String {
+        let hides = |other: &Name| other.namespace() == namespace && other.short() == name.full;
+        let is_hidden =
+            !namespace.is_empty() && self.nodes.iter().filter_map(|it| it.kind.named()).any(hides);
+        format!("{}{}", if is_hidden { "." } else { "" }, name.full)
     }
 }
 

@@ -121,3 +121,12 @@ fn a_long_chain_of_references_is_refused() {
     let parsed = Schema::parse(&(0..5000).map(link).collect::<Vec<_>>(), Strictness::Tolerant);
     assert!(parsed.errors[0].message.contains("nested deeper"));
 }
+
+#[test]
+fn a_name_without_a_namespace_is_not_printed_as_its_namesake() {
+    let fixed = |size: usize| json!({"type": "fixed", "name": "F", "size": size});
+    let inner = record("n.I", json!([{"name": "c", "type": fixed(2)}, {"name": "d", "type": ".F"}]));
+    let schema =
+        strict(&[record("R", json!([{"name": "a", "type": fixed(1)}, {"name": "b", "type": inner}]))]);
+    assert!(strict(&[schema.to_json()]).encodes_like(&schema));
+}
