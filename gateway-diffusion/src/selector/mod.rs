@@ -93,8 +93,18 @@ impl Selector {
             return path;
         }
         let Some(pattern) = self.text.strip_prefix(['?', '*']) else { return "" };
+        if self.text.starts_with('*') && java_regex::has_outer_alternative(pattern) {
+            return "";
+        }
         let fixed = match pattern.find(|character| r"\.[]{}()*+?^$|".contains(character)) {
-            Some(special) => &pattern[..pattern[..special].rfind('/').unwrap_or(0)],
+            Some(special) => {
+                // A repetition can leave out the character before it, which may be a slash.
+                let mut plain = pattern[..special].chars();
+                if pattern[special..].starts_with(['?', '*', '{']) {
+                    plain.next_back();
+                }
+                plain.as_str().rsplit_once('/').map_or("", |(parts, _)| parts)
+            }
             None => pattern,
         };
         fixed.trim_matches('/')
