@@ -15,11 +15,11 @@ const CONVERTERS: &str = "converters.rs";
 
 /// Crates that are large, and do little for each message, by the features that bring them.
 const OPTIMISED_FOR_SIZE: [(&[&str], &[&str]); 5] = [
-    (&[], &["anyhow", "clap_builder", "gateway-manifest", "jiff", "tracing-subscriber"]),
+    (&[], &["anyhow", "clap_builder", "gateway-manifest", "jiff", "num-bigint", "tracing-subscriber"]),
     (&["diffusion"], &["libsqlite3-sys", "rusqlite"]),
     (&["diffusion", "kafka"], &["fancy-regex", "regex-automata", "regex-syntax"]),
-    (&["http", "kafka"], &["idna", "url"]),
-    (&["diffusion", "http", "kafka"], &["rustls", "rustls-webpki"]),
+    (&["http", "kafka"], &["hyper-util", "idna", "url"]),
+    (&["diffusion", "http", "kafka"], &["ring", "rustls", "rustls-webpki"]),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,8 +56,8 @@ fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
     let package = &ours["workspace"]["package"];
     let (edition, rust_version) = (package["edition"].clone(), package["rust-version"].clone());
     let allocator = ours["workspace"]["dependencies"]["mimalloc"].clone();
-    let (features, profiles) =
-        (purpose.features(plan), profiles(ours["profile"].clone(), &purpose.features(plan)));
+    let features = purpose.features(plan);
+    let profiles = profiles(ours["profile"].clone(), &features, plan.converters().is_some());
     let mut manifest = toml::toml! {
         profile = profiles
 
@@ -85,12 +85,14 @@ fn manifest(plan: &Plan, purpose: Purpose) -> Result<String> {
     Ok(manifest.to_string())
 }
 
-fn profiles(mut profiles: Value, features: &[&str]) -> Value {
+fn profiles(mut profiles: Value, features: &[&str], has_converters: bool) -> Value {
     let present = OPTIMISED_FOR_SIZE
         .iter()
         .filter(|(needs, _)| needs.is_empty() || needs.iter().any(|it| features.contains(it)));
     let small = |name: &&str| ((*name).to_owned(), toml::toml! { opt-level = "z" }.into());
-    let package: Table = present.flat_map(|(_, names)| names.iter().map(small)).collect();
+    // Only custom converters pass every message through it.
+    let json = (!has_converters).then_some(&"serde_json");
+    let package: Table = present.flat_map(|(_, names)| names.iter()).chain(json).map(small).collect();
     profiles["release"] = toml::toml! { codegen-units = 1 lto = "fat" strip = true package = package }.into();
     profiles
 }
