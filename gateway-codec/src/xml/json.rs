@@ -1,10 +1,11 @@
 //! Writes a document's tree as JSON: the root's content, with attributes and children as members.
 
 use super::Options;
+use super::siblings::Siblings;
 use super::tree::{ROOT, Tree};
 use crate::avro::Schema;
 use crate::avro::schema::{Field, Kind, NodeId};
-use crate::json::{Writer, write_string};
+use crate::json::Writer;
 use crate::{Error, Limits, Result, block::Run, scalar};
 
 #[derive(Debug)]
@@ -18,6 +19,7 @@ pub struct Reader {
 #[derive(Debug)]
 struct Mapping {
     arrays: Vec<String>,
+    has_paths: bool,
     attribute_prefix: String,
     text_key: String,
     schema: Option<Schema>,
@@ -25,9 +27,8 @@ struct Mapping {
 
 #[derive(Debug, Default)]
 struct Work {
-    /// A stack of the open elements' children, sorted by name.
-    by_name: Vec<usize>,
-    /// The path from the root, such as `a/b`.
+    siblings: Siblings,
+    /// The path from the root, such as `a/b`, if any array is declared by its path.
     path: String,
     key: String,
 }
@@ -41,6 +42,7 @@ impl Reader {
         // An Avro field's name cannot hold `@` or `#`.
         let (prefix, text_key) = if schema.is_some() { ("", "value") } else { ("@", "#text") };
         let mapping = Mapping {
+            has_paths: options.arrays.iter().any(|it| it.contains('/')),
             arrays: options.arrays,
             attribute_prefix: options.attribute_prefix.unwrap_or(prefix.into()),
             text_key: options.text_key.unwrap_or(text_key.into()),
@@ -51,7 +53,7 @@ impl Reader {
 
     pub fn convert<W: Writer>(&mut self, document: &[u8], out: &mut Vec<u8>) -> Result<()> {
         self.tree.read(scalar::utf8(document)?, self.limits)?;
-        self.work.by_name.clear();
+        self.work.siblings.children.clear();
         self.work.path.clear();
         let guide = self.mapping.schema.as_ref().map(Schema::root);
         Emitter { mapping: &self.mapping, tree: &self.tree, work: &mut self.work, out }
@@ -114,7 +116,7 @@ impl Emitter<'_> {
         } else if items.is_some() && self.is_list(element) {
             self.array::<W>(tree.children(element), items)?;
         } else if is_bare && !self.mapping.wants_object(guide) {
-            write_string::<W>(tree.text(element), self.out);
+            W::string(tree.text_run(element), self.out);
         } else {
             self.object::<W>(element, guide)?;
         }
@@ -146,35 +148,25 @@ impl Emitter<'_> {
 
     fn object<W: Writer>(&mut self, element: usize, guide: Guide) -> Result<()> {
         let tree = self.tree;
-        let order = |child: usize| (tree.name(child).len(), tree.name(child), tree.node(child).is_attribute);
-        let base = self.work.by_name.len();
-        self.work.by_name.extend(tree.children(element));
-        self.work.by_name[base..].sort_unstable_by_key(|child| (order(*child), *child));
-        let end = self.work.by_name.len();
-        let mut is_first = true;
+        let base = self.work.siblings.children.len();
+        self.work.siblings.push(tree, element, !self.mapping.attribute_prefix.is_empty())?;
+        let (mut start, end) = (base, self.work.siblings.children.len());
         W::open_object(self.out);
-        for child in tree.children(element) {
-            let sorted = &self.work.by_name[base..end];
-            let first = sorted.partition_point(|it| order(*it) < order(child));
-            if sorted[first] == child {
-                let count = sorted[first..].iter().take_while(|it| order(**it) == order(child)).count();
-                let is_first = std::mem::take(&mut is_first);
-                self.member::<W>(is_first, base + first..base + first + count, guide)
-                    .map_err(|error| error.in_field(tree.name(child)))?;
-            }
+        while let [first, rest @ ..] = &self.work.siblings.children[start..end] {
+            let (first, count) =
+                (*first, 1 + rest.iter().take_while(|it| tree.are_alike(**it, *first)).count());
+            self.member::<W>(start == base, start..start + count, guide)
+                .map_err(|error| error.in_field(tree.name(first)))?;
+            start += count;
         }
-        let sorted = &self.work.by_name[base..end];
-        let lacks = |name: &str| {
-            sorted
-                .binary_search_by_key(&(name.len(), name), |it| (tree.name(*it).len(), tree.name(*it)))
-                .is_err()
-        };
+        let mut is_first = end == base;
+        let lacks = |name: &str| tree.children(element).all(|child| tree.name(child) != name);
         let mut key = |name: &str, out: &mut Vec<u8>| {
             W::key(std::mem::take(&mut is_first), Run::of(name.as_bytes()), out)
         };
         if self.has_text(element) {
             key(&self.mapping.text_key, self.out);
-            write_string::<W>(tree.text(element), self.out);
+            W::string(tree.text_run(element), self.out);
         }
         // XML spells an empty array by saying nothing.
         for field in self.mapping.fields(guide).unwrap_or_default() {
@@ -189,11 +181,11 @@ impl Emitter<'_> {
             }
         }
         W::close_object(self.out);
-        self.work.by_name.truncate(base);
+        self.work.siblings.children.truncate(base);
         Ok(())
     }
 
-    /// Writes the children of one name, which lie at `group` in `by_name`.
+    /// Writes the children of one name, which lie at `group` among the siblings.
     fn member<W: Writer>(
         &mut self,
         is_first: bool,
@@ -201,38 +193,37 @@ impl Emitter<'_> {
         parent: Guide,
     ) -> Result<()> {
         let (tree, mapping) = (self.tree, self.mapping);
-        let first = self.work.by_name[group.start];
+        let first = self.work.siblings.children[group.start];
         let name = tree.name(first);
         if tree.node(first).is_attribute {
-            let before = group.start.checked_sub(1).map(|at| self.work.by_name[at]);
-            let has_namesake =
-                before.is_some_and(|it| it > first && tree.name(it) == name && !tree.node(it).is_attribute);
-            if group.len() > 1 || has_namesake && mapping.attribute_prefix.is_empty() {
-                return Err(Error::new(match group.len() {
-                    1 => "an attribute and an element have this name: set `attributePrefix`",
-                    _ => "two attributes have this name",
-                }));
+            if group.len() > 1 {
+                return Err(Error::new("two attributes have this name"));
             }
             self.work.key.clone_from(&mapping.attribute_prefix);
             self.work.key.push_str(name);
             W::key(is_first, Run::of(self.work.key.as_bytes()), self.out);
-            write_string::<W>(tree.text(first), self.out);
+            W::string(tree.text_run(first), self.out);
             return Ok(());
         }
-        W::key(is_first, Run::of(name.as_bytes()), self.out);
+        W::key(is_first, tree.name_run(first), self.out);
         let outer = self.work.path.len();
-        self.work.path.extend([if outer > 0 { "/" } else { "" }, name]);
+        if mapping.has_paths {
+            self.work.path.extend([if outer > 0 { "/" } else { "" }, name]);
+        }
         let guide = mapping.member(parent, name);
         let items = mapping.items(guide);
-        let is_declared =
-            mapping.arrays.iter().any(|it| it == name || it.trim_start_matches('/') == self.work.path);
+        let is_declared = mapping
+            .arrays
+            .iter()
+            .any(|it| it == name || mapping.has_paths && it.trim_start_matches('/') == self.work.path);
         if items.is_some() && group.len() == 1 && self.wraps_items(first, items) {
             self.element::<W>(first, guide)?;
         } else if items.is_some() || is_declared {
             W::open_array(self.out);
             for (index, at) in group.enumerate() {
                 W::before_element(index == 0, self.out);
-                self.element::<W>(self.work.by_name[at], items).map_err(|error| error.at_index(index))?;
+                self.element::<W>(self.work.siblings.children[at], items)
+                    .map_err(|error| error.at_index(index))?;
             }
             W::close_array(self.out);
         } else if group.len() == 1 {

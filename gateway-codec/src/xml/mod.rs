@@ -2,6 +2,7 @@
 
 mod json;
 pub mod messages;
+mod siblings;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -26,6 +26,21 @@ fn a_declared_array_has_one_shape_however_long_it_is() {
 }
 
 #[test]
+fn many_names_and_similar_ones_keep_their_order() {
+    let filler = "x".repeat(31);
+    let similar = vec![format!("a{filler}b"), format!("b{filler}a")];
+    for names in [similar, (0..200).rev().map(|number| format!("n{number}")).collect()] {
+        let elements = |text: &str| names.iter().map(|it| format!("<{it}>{text}</{it}>")).collect::<String>();
+        let options = Options { arrays: names.clone(), ..Options::default() };
+        for texts in [&["1"][..], &["1", "2"]] {
+            let xml = format!("<r>{}</r>", texts.iter().map(|text| elements(text)).collect::<String>());
+            let expected: Value = names.iter().map(|name| (name, texts)).collect();
+            assert_eq!(convert(&options, &xml).unwrap().to_string(), expected.to_string());
+        }
+    }
+}
+
+#[test]
 fn a_schema_decides_what_is_an_array_or_an_object() {
     let item = json!({"type": "record", "name": "I", "fields": [{"name": "id", "type": ["null", "int"]}, {"name": "value", "type": "string"}]});
     let schema = json!({"type": "record", "name": "R", "fields": [{"name": "i", "type": {"type": "array", "items": item}}]});

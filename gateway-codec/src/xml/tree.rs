@@ -1,6 +1,4 @@
 //! A document's elements and attributes in one flat list, which is used again for the next.
-//!
-//! JSON needs an element's repeats side by side, and XML lets them lie anywhere among their siblings.
 
 use std::ops::Range;
 
@@ -8,6 +6,7 @@ use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{XmlVersion, escape};
 
+use crate::block::Run;
 use crate::{Error, Limits, Result};
 
 #[derive(Debug, Default)]
@@ -26,6 +25,8 @@ pub struct Node {
     text: Range<u32>,
     /// The index after its last descendant.
     end: u32,
+    /// Equal for equal names, and seldom otherwise.
+    pub fingerprint: u32,
     pub is_attribute: bool,
     pub is_nil: bool,
 }
@@ -46,6 +47,20 @@ impl Tree {
         self.string(&self.nodes[index].text)
     }
 
+    pub fn name_run(&self, index: usize) -> Run<'_> {
+        self.run(&self.nodes[index].name)
+    }
+
+    pub fn text_run(&self, index: usize) -> Run<'_> {
+        self.run(&self.nodes[index].text)
+    }
+
+    /// Whether they are attributes of one name, or elements of one name.
+    pub fn are_alike(&self, a: usize, b: usize) -> bool {
+        let traits = |index: usize| (self.nodes[index].fingerprint, self.nodes[index].is_attribute);
+        traits(a) == traits(b) && self.name(a) == self.name(b)
+    }
+
     /// Attributes first.
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
         let end = self.nodes[parent].end as usize;
@@ -57,6 +72,10 @@ impl Tree {
         &self.strings[range.start as usize..range.end as usize]
     }
 
+    fn run(&self, range: &Range<u32>) -> Run<'_> {
+        Run::new(&self.strings.as_bytes()[range.start as usize..], range.len()).expect("it was appended")
+    }
+
     pub fn read(&mut self, document: &str, limits: Limits) -> Result<()> {
         limits.check_size(document.len())?;
         self.nodes.clear();
@@ -64,6 +83,7 @@ impl Tree {
         self.open.clear();
         self.open_texts.clear();
         let mut reader = quick_xml::Reader::from_str(document);
+        let has_returns = memchr::memchr(b'\r', document.as_bytes()).is_some();
         loop {
             let start = reader.buffer_position();
             let outcome = match reader.read_event() {
@@ -71,6 +91,7 @@ impl Tree {
                 Ok(Event::Start(_) | Event::Empty(_)) if self.open.len() >= limits.max_depth => {
                     return Err(limits.too_deep());
                 }
+                Ok(Event::Text(text)) if !has_returns => self.add_text(&text),
                 Ok(event) => self.add(&event),
                 Err(error) => Err(describe(&error)),
             };
@@ -116,8 +137,13 @@ impl Tree {
         if self.open.is_empty() && !self.nodes.is_empty() {
             return Err("a document has one root element");
         }
-        let element = self.push(tag.local_name().into_inner(), "", false)?;
+        let name = tag.name().into_inner();
+        let local_name = &name[name.bytes().position(|byte| byte == b':').map_or(0, |colon| colon + 1)..];
+        let element = self.push(local_name, "", false)?;
         self.open.push((element, self.open_texts.len()));
+        if tag.attributes_raw().is_empty() {
+            return Ok(());
+        }
         // The library's own check for repeats is quadratic; they are found when keys are written.
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(|_| "an attribute is malformed")?;
@@ -136,8 +162,16 @@ impl Tree {
         if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
             return Err("a name must start with a letter; `<` in text is written `&lt;`");
         }
+        let fingerprint = name.bytes().fold(0_u32, |sum, byte| sum.rotate_left(7) ^ u32::from(byte));
         let (name, text) = (append(&mut self.strings, name), append(&mut self.strings, text));
-        self.nodes.push(Node { name, text, end: self.nodes.len() as u32 + 1, is_attribute, is_nil: false });
+        self.nodes.push(Node {
+            name,
+            text,
+            end: self.nodes.len() as u32 + 1,
+            fingerprint,
+            is_attribute,
+            is_nil: false,
+        });
         Ok(self.nodes.len() - 1)
     }
 
