@@ -38,12 +38,17 @@ pub struct Resumption {
 }
 
 impl Batch {
+    pub fn with_room(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
     /// An empty batch with room for as much as `other` holds.
     pub fn sized_like(other: &Self) -> Self {
         let topics = String::with_capacity(other.topics.len());
         Self {
             topics,
-            bytes: Vec::with_capacity(other.bytes.len()),
+            // With a little to spare, since outgrowing it would double it.
+            bytes: Vec::with_capacity(other.bytes.len() + other.bytes.len() / 8),
             entries: Vec::with_capacity(other.len()),
             ..Self::default()
         }

@@ -35,7 +35,7 @@ pub fn encode(batch: &Batch) -> Vec<u8> {
 pub fn decode(bytes: &[u8]) -> Option<Batch> {
     let (_, mut rest) =
         bytes.split_first_chunk().filter(|(sum, rest)| **sum == crc32fast::hash(rest).to_le_bytes())?;
-    let mut batch = Batch::default();
+    let mut batch = Batch::with_room(bytes.len());
     while !rest.is_empty() {
         let mut field = || match u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?) {
             NONE => Some(None),

@@ -14,12 +14,14 @@ use crate::spine::{Outage, Part};
 const PATIENCE: Duration = Duration::from_millis(200);
 /// More than the lanes hold, so that a sink that keeps up never reaches it.
 const SPILL_BYTES: usize = 24 << 20;
-const TRANSACTION_BYTES: usize = 16 << 20;
+const TRANSACTION_BYTES: usize = 8 << 20;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 
 fn is_due(state: &State) -> bool {
     let is_old = |oldest: &Chunk| oldest.since.elapsed() >= PATIENCE;
-    state.unsaved_bytes >= SPILL_BYTES || state.unsaved.front().is_some_and(is_old)
+    // What waits behind a backlog on the disk is bound for the disk too.
+    let most = if state.next_to_feed < state.saved_below { TRANSACTION_BYTES / 2 } else { SPILL_BYTES };
+    state.unsaved_bytes >= most || state.unsaved.front().is_some_and(is_old)
 }
 
 impl DiskQueue {

@@ -12,6 +12,8 @@ use super::store::Loaded;
 use crate::dead_letter::Letter;
 use crate::spine::{Acknowledge, Inlet, Outage, Part, Phase};
 
+/// Whole chunks count, since one slow lane keeps every chunk in which it has a message.
+const MOST_FED_BYTES: usize = 12 << 20;
 /// After this long as a passive replica, a backlog could only undo what the active one has sent since.
 const OVERTAKEN: Duration = Duration::from_secs(30);
 const WHY_OVERTAKEN: &str = "another replica took over while this message waited in the disk queue";
@@ -51,7 +53,7 @@ impl DiskQueue {
             if !has_more.await {
                 return;
             }
-            inlets[0].budget().room().await;
+            self.until(|state| (state.fed_bytes < MOST_FED_BYTES).then_some(())).await;
             self.service.unpaused().await;
             is_overtaken = self.role() == Role::Passive && (is_overtaken || self.stays_passive().await);
             let (id, mut batch) = self.next_chunk().await;

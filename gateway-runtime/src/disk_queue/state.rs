@@ -55,6 +55,7 @@ pub struct State {
     /// In all chunks that are not done.
     pub messages: u64,
     fed: VecDeque<Fed>,
+    pub fed_bytes: usize,
     acknowledged: Vec<u64>,
     recent: VecDeque<(Instant, Batch)>,
     recent_bytes: usize,
@@ -89,6 +90,7 @@ impl State {
             done_below: saved.start,
             messages,
             fed: VecDeque::new(),
+            fed_bytes: 0,
             acknowledged: vec![0; lanes],
             recent: VecDeque::new(),
             recent_bytes: 0,
@@ -143,6 +145,7 @@ impl State {
 
     pub fn fed(&mut self, id: i64, batch: Arc<Batch>, ends: &[u64]) {
         self.next_to_feed = id + 1;
+        self.fed_bytes += batch.size_in_bytes();
         self.fed.push_back(Fed { id, batch, ends: ends.to_vec() });
         self.acknowledge(0, 0);
     }
@@ -152,6 +155,7 @@ impl State {
         let is_done = |fed: &mut Fed| fed.ends.iter().zip(&self.acknowledged).all(|(end, done)| end <= done);
         while let Some(done) = self.fed.pop_front_if(is_done) {
             self.done_below = done.id + 1;
+            self.fed_bytes -= done.batch.size_in_bytes();
             self.messages = self.messages.saturating_sub(done.batch.len() as u64);
         }
         self.release_below(self.done_below);
