@@ -10,7 +10,9 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("auto.commit.interval.ms", "1000"),
     // The library's own bounds come to more than 100 MiB.
     ("queued.max.messages.kbytes", "8192"),
-    ("fetch.max.bytes", "8388608"),
+    // A record costs it some 400 bytes besides, which neither bound in bytes counts.
+    ("queued.min.messages", "5000"),
+    ("fetch.max.bytes", "1048576"),
     // A full queue would otherwise stall reading for a second.
     ("fetch.queue.backoff.ms", "5"),
     // A partition that is resumed waits for the fetch that is under way.
