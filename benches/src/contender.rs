@@ -11,6 +11,8 @@ use gateway_runtime::codec::message::Message;
 use gateway_runtime::codec::rows::Rows;
 use gateway_runtime::codec::{Limits, ValueType};
 
+use crate::report::Times;
+
 gateway_macros::deployment!("deployment");
 
 const BATCH: usize = 256;
@@ -35,7 +37,7 @@ pub fn batches(messages: &[Vec<u8>], value_type: ValueType) -> Vec<Batch> {
 }
 
 /// Each contender's median nanoseconds per message, and its name.
-pub fn race(contenders: &mut [Contender], input: &[Batch], passes: u32) -> Result<Vec<(f64, &'static str)>> {
+pub fn race(contenders: &mut [Contender], input: &[Batch], passes: u32) -> Result<Times> {
     // In turn, so that a busy moment of the machine falls on all alike.
     let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..passes {
@@ -54,7 +56,7 @@ pub fn race(contenders: &mut [Contender], input: &[Batch], passes: u32) -> Resul
 impl Contender {
     /// The compiled chain of a service, called as a lane calls it.
     pub fn ours(service: &str) -> Result<Self> {
-        let manifest: Manifest = serde_json::from_str(DEPLOYMENT.manifest)?;
+        let manifest: Manifest = Manifest::parse(DEPLOYMENT.manifest)?;
         let index = manifest.services.iter().position(|it| it.name == service).context("no such service")?;
         let mut chain = DEPLOYMENT.chains[index](Limits::default(), &[]);
         let run = move |batch: &Batch, rows: &mut Rows| {

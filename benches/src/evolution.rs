@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use fastrand::Rng;
-use gateway_bench_peers as peers;
+use gateway_bench_peers::{self as peers, Peer};
 use gateway_runtime::codec::ValueType;
 use gateway_runtime::codec::avro::Schema;
 use gateway_runtime::codec::batch::Batch;
 use gateway_runtime::codec::registry::WriterSchemas;
 use serde_json::{Value, json};
 
+use crate::Arguments;
+use crate::avro::{AVRO_TO_JSON, JSON_TO_AVRO, is_same};
 use crate::contender::{Contender, batches, race};
 use crate::messages::{SHAPES, Shape};
-use crate::{Arguments, JSON_TO_AVRO};
+use crate::report::{Report, Times};
 
 const PREFIX: [u8; 5] = [0, 0, 0, 0, 1];
 
@@ -31,35 +32,41 @@ const CHANGES: [(&str, Change); 2] = [
     }),
 ];
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    println!("\n| Case | Same schema | Resolved | Resolved ÷ same |\n|---|--:|--:|--:|");
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     for (shape, (change, apply)) in SHAPES.iter().flat_map(|shape| CHANGES.map(|change| (shape, change))) {
         let name = format!("evolved {}, {change}", shape.name);
-        if name.contains(&arguments.filter) {
-            let (expected, same) = time(shape, |_| {}, arguments)?;
-            let (found, resolved) = time(shape, apply, arguments)?;
-            ensure!(found == expected, "{name}: the outputs differ");
-            println!("| {name} | {same:.0} | {resolved:.0} | {:.1} |", resolved / same);
+        if arguments.picks("untidy", &name) {
+            let (same, times) = (time(shape, |_| {}, arguments)?[0].0, time(shape, apply, arguments)?);
+            let remark = format!("{:.1} times its own schema", times[0].0 / same);
+            report.add("untidy", &name, times, remark);
         }
     }
     Ok(())
 }
 
-/// The values that come out, and the time for each.
-fn time(shape: &Shape, change: Change, arguments: &Arguments) -> Result<(Vec<Value>, f64)> {
+/// A derived struct resolves by the fields' names, as it reads with the writer's schema.
+fn time(shape: &Shape, change: Change, arguments: &Arguments) -> Result<Times> {
     let mut schema: Value = serde_json::from_str(shape.schema)?;
     change(schema["fields"].as_array_mut().context("not a record")?);
-    let input = written_with(&schema.to_string(), shape, arguments.seed)?;
-    let mut ours = [Contender::ours(&format!("{}-registered", shape.name))?];
-    let values =
-        ours[0].outputs(&input)?.iter().map(|json| serde_json::from_slice(json)).collect::<Result<_, _>>()?;
-    Ok((values, race(&mut ours, &input, arguments.passes)?[0].0))
+    let (schema, values) = (schema.to_string(), shape.values(arguments.seed, arguments.scale));
+    let input = written_with(&schema, &values)?;
+    let mut contenders = vec![Contender::ours(&format!("{}-registered", shape.name))?];
+    for Peer { name, mut convert } in
+        peers::derived(shape.name, &schema, AVRO_TO_JSON)?.into_iter().filter(|_| !arguments.alone)
+    {
+        let convert = Box::new(move |framed: &[u8], out: &mut Vec<u8>| convert(&framed[PREFIX.len()..], out));
+        contenders.push(Contender::peer(Peer { name, convert }));
+    }
+    for contender in &mut contenders {
+        for (json, value) in contender.outputs(&input)?.iter().zip(&values) {
+            ensure!(is_same(&serde_json::from_slice(json)?, value), "{} differs", contender.name);
+        }
+    }
+    race(&mut contenders, &input, arguments.passes)
 }
 
-fn written_with(schema: &str, shape: &Shape, seed: u64) -> Result<Vec<Batch>> {
-    let mut random = Rng::with_seed(seed);
-    let texts: Vec<_> =
-        (0..shape.count).map(|_| (shape.message)(&mut random).to_string().into_bytes()).collect();
+fn written_with(schema: &str, values: &[Value]) -> Result<Vec<Batch>> {
+    let texts: Vec<_> = values.iter().map(|value| value.to_string().into_bytes()).collect();
     let datums =
         Contender::peer(peers::apache(schema, JSON_TO_AVRO)?).outputs(&batches(&texts, ValueType::Json))?;
     let framed: Vec<_> = datums.iter().map(|datum| [&PREFIX, datum.as_slice()].concat()).collect();

@@ -11,6 +11,17 @@ pub struct Shape {
     pub count: usize,
 }
 
+impl Shape {
+    pub fn values(&self, seed: u64, scale: usize) -> Vec<Value> {
+        let mut random = Rng::with_seed(seed);
+        (0..self.count * scale).map(|_| (self.message)(&mut random)).collect()
+    }
+
+    pub fn texts(&self, seed: u64) -> Vec<Vec<u8>> {
+        self.values(seed, 1).iter().map(|value| value.to_string().into_bytes()).collect()
+    }
+}
+
 pub const SHAPES: [Shape; 3] = [
     Shape { name: "flat", schema: include_str!("../deployment/flat.avsc"), message: flat, count: 32_768 },
     Shape { name: "nested", schema: include_str!("../deployment/nested.avsc"), message: nested, count: 8192 },

@@ -1,7 +1,6 @@
 //! The converters other than Avro's, on tables of the flat shape.
 
 use anyhow::{Context, Result, ensure};
-use fastrand::Rng;
 use gateway_bench_peers as peers;
 use gateway_runtime::codec::ValueType;
 use serde_json::{Map, Value};
@@ -9,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::Arguments;
 use crate::contender::{Contender, batches, race};
 use crate::messages::SHAPES;
+use crate::report::Report;
 
 type Row = Map<String, Value>;
 type Spell = fn(&[Row]) -> Result<Vec<u8>>;
@@ -26,11 +26,10 @@ const TABLES: [(&str, ValueType, Spell, bool); 8] = [
     ("custom", ValueType::Json, json, false),
 ];
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    println!("\n| Case | Bytes | Ours | Peer | Library | Peer ÷ ours |\n|---|--:|--:|--:|---|--:|");
-    let mut random = Rng::with_seed(arguments.seed);
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let values = SHAPES[0].values(arguments.seed, arguments.scale);
     let rows: Vec<Row> =
-        (0..ROWS_IN_ALL).filter_map(|_| (SHAPES[0].message)(&mut random).as_object().cloned()).collect();
+        values.iter().take(ROWS_IN_ALL * arguments.scale).filter_map(Value::as_object).cloned().collect();
     let reversed: Vec<Row> = rows.iter().map(|row| row.clone().into_iter().rev().collect()).collect();
     for (service, value_type, spell, minds_order) in TABLES {
         let other_order = minds_order.then_some(("1000 rows, reversed", 1000, &reversed));
@@ -38,12 +37,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             [("1 row", 1, &rows), ("1000 rows", 1000, &rows)].into_iter().chain(other_order)
         {
             let messages = rows.chunks(length).map(spell).collect::<Result<Vec<_>>>()?;
-            compare(service, size, value_type, &messages, arguments).context(service)?;
+            compare(service, size, value_type, &messages, arguments, report).context(service)?;
         }
     }
     for (service, field) in [("string-to-double", "bid"), ("string-to-long", "sequence")] {
         let messages: Vec<_> = rows.iter().map(|row| row[field].to_string().into_bytes()).collect();
-        compare(service, "and back", ValueType::String, &messages, arguments).context(service)?;
+        compare(service, "and back", ValueType::String, &messages, arguments, report).context(service)?;
     }
     Ok(())
 }
@@ -54,9 +53,12 @@ fn compare(
     value_type: ValueType,
     messages: &[Vec<u8>],
     arguments: &Arguments,
+    report: &mut Report,
 ) -> Result<()> {
-    let name = format!("text {service}, {variant}");
-    if !name.contains(&arguments.filter) {
+    let name = format!("{service}, {variant}");
+    let suite =
+        if ["csv", "xml", "cbor"].iter().any(|format| service.contains(format)) { "text" } else { "steps" };
+    if !arguments.picks(suite, &name) {
         return Ok(());
     }
     let input = batches(messages, value_type);
@@ -67,9 +69,8 @@ fn compare(
         "the outputs differ"
     );
     let times = race(&mut contenders[..if arguments.alone { 1 } else { 2 }], &input, arguments.passes)?;
-    let (ours, (peer, library)) = (times[0].0, times[times.len() - 1]);
     let bytes = messages.iter().map(Vec::len).sum::<usize>() / messages.len();
-    println!("| {name} | {bytes} | {ours:.0} | {peer:.0} | {library} | {:.1} |", peer / ours);
+    report.add(suite, &name, times, format!("{bytes} B"));
     Ok(())
 }
 

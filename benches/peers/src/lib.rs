@@ -47,7 +47,7 @@ pub fn apache(schema: &str, job: Job) -> Result<Peer> {
     let schema = &*Box::leak(Box::new(apache_avro::Schema::parse_str(schema)?));
     let writer = GenericDatumWriter::builder(schema).validate(false).build()?;
     let reader = GenericDatumReader::builder(schema).build()?;
-    Ok(peer("apache-avro", move |mut input, out| {
+    Ok(peer("rust-apache-avro", move |mut input, out| {
         if job.is_to_avro {
             let json: Value =
                 if job.is_cbor { cbor4ii::serde::from_slice(input)? } else { serde_json::from_slice(input)? };
@@ -98,29 +98,29 @@ fn libraries<S: Shape>(schema: &'static Schema, job: Job) -> Vec<Peer> {
     let mut buffers = simd_json::Buffers::default();
     match (job.is_to_avro, job.is_cbor) {
         (true, false) => vec![
-            encoder::<S>("serde_json", schema, |input, _| Ok(serde_json::from_slice(input)?)),
-            encoder::<S>("sonic-rs", schema, |input, _| Ok(sonic_rs::from_slice(input)?)),
-            encoder::<S>("jiter", schema, |input, _| Ok(jiter::serde::from_slice(input)?)),
-            encoder::<S>("simd-json", schema, move |input, copy| {
+            encoder::<S>("rust-serde_json", schema, |input, _| Ok(serde_json::from_slice(input)?)),
+            encoder::<S>("rust-sonic-rs", schema, |input, _| Ok(sonic_rs::from_slice(input)?)),
+            encoder::<S>("rust-jiter", schema, |input, _| Ok(jiter::serde::from_slice(input)?)),
+            encoder::<S>("rust-simd-json", schema, move |input, copy| {
                 input.clone_into(copy);
                 Ok(simd_json::serde::from_slice_with_buffers(copy, &mut buffers)?)
             }),
         ],
         (true, true) => vec![
-            encoder::<S>("minicbor", schema, |input, _| Ok(minicbor_serde::from_slice(input)?)),
-            encoder::<S>("cbor4ii", schema, |input, _| Ok(cbor4ii::serde::from_slice(input)?)),
+            encoder::<S>("rust-minicbor", schema, |input, _| Ok(minicbor_serde::from_slice(input)?)),
+            encoder::<S>("rust-cbor4ii", schema, |input, _| Ok(cbor4ii::serde::from_slice(input)?)),
         ],
         (false, false) => vec![
-            decoder::<S>("serde_json", schema, |value, out| Ok(serde_json::to_writer(out, value)?)),
-            decoder::<S>("sonic-rs", schema, |value, out| Ok(sonic_rs::to_writer(out, value)?)),
-            decoder::<S>("jiter", schema, |value, out| Ok(jiter::serde::write_to_vec(out, value)?)),
-            decoder::<S>("simd-json", schema, |value, out| Ok(simd_json::to_writer(out, value)?)),
+            decoder::<S>("rust-serde_json", schema, |value, out| Ok(serde_json::to_writer(out, value)?)),
+            decoder::<S>("rust-sonic-rs", schema, |value, out| Ok(sonic_rs::to_writer(out, value)?)),
+            decoder::<S>("rust-jiter", schema, |value, out| Ok(jiter::serde::write_to_vec(out, value)?)),
+            decoder::<S>("rust-simd-json", schema, |value, out| Ok(simd_json::to_writer(out, value)?)),
         ],
         (false, true) => vec![
-            decoder::<S>("minicbor", schema, |value, out| {
+            decoder::<S>("rust-minicbor", schema, |value, out| {
                 Ok(value.serialize(&mut minicbor_serde::Serializer::new(out))?)
             }),
-            decoder::<S>("cbor4ii", schema, |value, out| write_cbor4ii(value, out)),
+            decoder::<S>("rust-cbor4ii", schema, |value, out| write_cbor4ii(value, out)),
         ],
     }
 }

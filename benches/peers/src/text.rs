@@ -36,34 +36,34 @@ pub fn of(service: &str, schema: &str) -> Result<Peer> {
     Ok(match service {
         "csv-to-json" => csv_to_json(),
         "csv-rows-to-avro" => csv_to_avro(schema)?,
-        "json-to-csv" => peer("sonic-rs, csv", |json, out| {
+        "json-to-csv" => peer("rust-sonic-rs+csv", |json, out| {
             let mut writer = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(out);
             sonic_rs::from_slice::<Vec<Flat<'_>>>(json)?.iter().try_for_each(|row| writer.serialize(row))?;
             Ok(writer.flush()?)
         }),
-        "xml-to-json" => peer("quick-xml, sonic-rs", |xml, out| {
+        "xml-to-json" => peer("rust-quick-xml+sonic-rs", |xml, out| {
             Ok(sonic_rs::to_writer(out, &quick_xml::de::from_str::<Ticks<'_>>(str::from_utf8(xml)?)?)?)
         }),
-        "cbor-to-string" => peer("serde-transcode", |cbor, out| {
+        "cbor-to-string" => peer("rust-serde-transcode", |cbor, out| {
             let mut reader = cbor4ii::serde::Deserializer::new(SliceReader::new(cbor));
             Ok(serde_transcode::transcode(&mut reader, &mut serde_json::Serializer::new(out))?)
         }),
-        "string-to-cbor" => peer("serde-transcode", |json, out| {
+        "string-to-cbor" => peer("rust-serde-transcode", |json, out| {
             let mut writer = cbor4ii::serde::Serializer::new(IoWriter::new(out));
             Ok(serde_transcode::transcode(&mut serde_json::Deserializer::from_slice(json), &mut writer)?)
         }),
-        "split" => peer("serde_json", |json, out| {
+        "split" => peer("rust-serde_json", |json, out| {
             let elements = serde_json::from_slice::<Vec<&RawValue>>(json)?;
             Ok(elements.iter().try_for_each(|element| out.write_all(element.get().as_bytes()))?)
         }),
-        "custom" => peer("serde_json", |json, out| {
+        "custom" => peer("rust-serde_json", |json, out| {
             Ok(serde_json::to_writer(out, &serde_json::from_slice::<serde_json::Value>(json)?)?)
         }),
-        "string-to-double" => {
-            peer("std", |text, out| Ok(write!(out, "{:?}", str::from_utf8(text)?.trim().parse::<f64>()?)?))
-        }
+        "string-to-double" => peer("rust-std", |text, out| {
+            Ok(write!(out, "{:?}", str::from_utf8(text)?.trim().parse::<f64>()?)?)
+        }),
         "string-to-long" => {
-            peer("std", |text, out| Ok(write!(out, "{}", str::from_utf8(text)?.parse::<i64>()?)?))
+            peer("rust-std", |text, out| Ok(write!(out, "{}", str::from_utf8(text)?.parse::<i64>()?)?))
         }
         _ => bail!("no peer for `{service}`"),
     })
@@ -95,7 +95,7 @@ fn csv_to_json() -> Peer {
         }
     }
     let mut rows = csv_rows();
-    peer("csv, sonic-rs", move |text, out| {
+    peer("rust-csv+sonic-rs", move |text, out| {
         let mut writer = sonic_rs::Serializer::new(out);
         let mut array = writer.serialize_seq(None)?;
         rows(text, &mut |row, header| Ok(array.serialize_element(&Row(row, header))?))?;
@@ -105,7 +105,7 @@ fn csv_to_json() -> Peer {
 
 fn csv_to_avro(schema: &str) -> Result<Peer> {
     let (mut rows, mut config) = (csv_rows(), SerializerConfig::new(Box::leak(Box::new(schema.parse()?))));
-    Ok(peer("csv, serde_avro_fast", move |text, out| {
+    Ok(peer("rust-csv+serde_avro_fast", move |text, out| {
         rows(text, &mut |row, header| {
             serde_avro_fast::to_datum(&row.deserialize::<Flat<'_>>(Some(header))?, &mut *out, &mut config)?;
             Ok(())

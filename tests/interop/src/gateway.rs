@@ -55,13 +55,6 @@ impl Gateway {
         .await;
     }
 
-    /// The most that it has had resident.
-    pub fn peak_mib(&self) -> u64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
-        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u64>().unwrap()
-            >> 10
-    }
-
     /// Gives it all of its input, and expects success.
     pub async fn take(&mut self, input: &str) {
         self.process.send_text(input);

@@ -142,7 +142,10 @@ async fn a_topic_keeps_letters_and_gives_each_to_one_replay() {
         ("letters", Some(b"k".into()), Some(b"bad".into()))
     );
     assert!(
-        letter.headers.contains(&("gateway.reason".into(), Some(b"the converter returned an error: it is refused".into()))),
+        letter.headers.contains(&(
+            "gateway.reason".into(),
+            Some(b"the converter returned an error: it is refused".into())
+        )),
         "{:?}",
         letter.headers
     );

@@ -22,7 +22,7 @@ pub async fn backlog(from: From) -> Row {
     rig.send(count).await;
     rig.switch.is_on.send_replace(true);
     rig.all_arrived().await;
-    let peak = gateway.peak_mib();
+    let peak = gateway.process.peak_mib();
     assert!(by_form(true, peak < MOST_MIB), "{peak} MiB");
     rig.finish([gateway], format!("{:.1} GB, in {peak} MiB", count as f64 * 2e-5)).await
 }
@@ -62,7 +62,7 @@ pub async fn monsters() -> Row {
     }
     rig.send(1000).await;
     assert!(rig.all_arrived().await);
-    let (took, peak) = (start.elapsed(), gateway.peak_mib());
+    let (took, peak) = (start.elapsed(), gateway.process.peak_mib());
     gateway.reports("/metrics", "lost_messages_total{service=\"Diffusion-Kafka\"} 1\n").await;
     gateway.reports("/metrics", "dead_letters_total{service=\"Diffusion-Kafka\"} 2\n").await;
     assert!(by_form(true, peak < MOST_MIB), "{peak} MiB");
