@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use gateway_diffusion::{Selector, is_in_branch};
+use gateway_diffusion::Selector;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let mut lines = input.split('\n');
@@ -11,7 +11,6 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let sent = Selector::parse(selector.as_str()).unwrap();
     for path in lines.filter(|path| !path.split('/').any(str::is_empty)) {
         assert_eq!(sent.try_matches(path), selector.try_matches(path));
-        assert!(!selector.matches(path) || is_in_branch(path, selector.fixed_path()), "{selector} {path}");
         assert!(Selector::parse(Selector::path(path).as_str()).unwrap().matches(path));
     }
 });

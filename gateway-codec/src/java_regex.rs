@@ -20,22 +20,6 @@ pub fn compile(java: &str) -> Result<Regex, String> {
         })
 }
 
-/// Whether a `|` stands outside every group and class.
-pub fn has_outer_alternative(java: &str) -> bool {
-    let (mut groups, mut classes) = (0, 0);
-    // Respelling leaves no bracket escaped.
-    respell(java).unwrap_or_default().chars().any(|next| {
-        match next {
-            '[' => classes += 1,
-            ']' if classes > 0 => classes -= 1,
-            '(' if classes == 0 => groups += 1,
-            ')' if classes == 0 => groups -= 1,
-            _ => {}
-        }
-        next == '|' && (groups, classes) == (0, 0)
-    })
-}
-
 fn respell(java: &str) -> Result<String, String> {
     let mut out = String::new();
     let mut rest = java.chars();

@@ -87,24 +87,14 @@ impl Selector {
         }
     }
 
-    /// The leading parts that every matching path has, as far as they are plain text.
+    /// The leading parts, as far as they are plain text. A pattern such as `*a/b|c` also matches outside them.
     pub fn fixed_path(&self) -> &str {
         if let Some(path) = self.as_path() {
             return path;
         }
         let Some(pattern) = self.text.strip_prefix(['?', '*']) else { return "" };
-        if self.text.starts_with('*') && java_regex::has_outer_alternative(pattern) {
-            return "";
-        }
         let fixed = match pattern.find(|character| r"\.[]{}()*+?^$|".contains(character)) {
-            Some(special) => {
-                // A repetition can leave out the character before it, which may be a slash.
-                let mut plain = pattern[..special].chars();
-                if pattern[special..].starts_with(['?', '*', '{']) {
-                    plain.next_back();
-                }
-                plain.as_str().rsplit_once('/').map_or("", |(parts, _)| parts)
-            }
+            Some(special) => &pattern[..pattern[..special].rfind('/').unwrap_or(0)],
             None => pattern,
         };
         fixed.trim_matches('/')

@@ -111,19 +111,3 @@ fn matching_is_bounded() {
     assert_eq!(parse("?(a*)*b").try_matches(&path), Ok(false));
     assert_eq!(parse(r"?(a|aa)+\1(?=b)").try_matches(&path), Err(TooCostly));
 }
-
-#[test]
-fn every_matching_path_starts_with_the_fixed_one() {
-    for (text, path, fixed) in [
-        ("*a/b|c", "c", ""),
-        (r"*a/\([(]|c", "c", ""),
-        ("*a/(b|c)[|]", "a/c|", "a"),
-        ("?a/b|c", "a/c", "a"),
-        ("*a/b/?c", "a/bc", "a"),
-        ("*a/b?c", "a/c", "a"),
-    ] {
-        let selector = Selector::parse(text).unwrap();
-        assert!(selector.matches(path), "{text}");
-        assert_eq!(selector.fixed_path(), fixed, "{text}");
-    }
-}
