@@ -22,11 +22,10 @@ const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
     ("partitioner", "murmur2_random"),
     // A record never expires: an outage must not become a failure.
     ("message.timeout.ms", "0"),
+    // Under load, a request fills while the one before it is on its way.
+    ("linger.ms", "2"),
     ("message.max.bytes", KafkaConnection::LARGEST_MESSAGE),
 ];
-
-/// More small records than this only cost memory, unless they are meant to linger.
-const PROMPT: &[(&str, &str)] = &[("queue.buffering.max.messages", "10000")];
 
 /// Without the second, records behind a refused request would overtake it.
 const IDEMPOTENT: &[(&str, &str)] = &[("enable.idempotence", "true"), ("enable.gapless.guarantee", "true")];
@@ -58,9 +57,6 @@ pub fn producer_config(connection: &KafkaConnection) -> anyhow::Result<ClientCon
     let ordering = if allows_idempotence(&config) { IDEMPOTENT } else { NOT_IDEMPOTENT };
     set_defaults(&mut config, PRODUCER_DEFAULTS);
     set_defaults(&mut config, ordering);
-    if config.get("linger.ms").is_none() {
-        set_defaults(&mut config, PROMPT);
-    }
     // The sink waits for a report on every record.
     config.set("delivery.report.only.error", "false");
     Ok(config)
@@ -190,8 +186,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_default() {
         let manual = include_str!("../../../docs/kafka.md");
-        for (name, value) in [SHARED_DEFAULTS, PRODUCER_DEFAULTS, PROMPT, IDEMPOTENT, NOT_IDEMPOTENT].concat()
-        {
+        for (name, value) in [SHARED_DEFAULTS, PRODUCER_DEFAULTS, IDEMPOTENT, NOT_IDEMPOTENT].concat() {
             assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
         }
     }

@@ -9,6 +9,7 @@ mod producer;
 mod reach;
 mod record;
 mod registry;
+mod round;
 mod sink;
 mod source;
 mod stores;

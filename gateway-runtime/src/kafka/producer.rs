@@ -24,6 +24,8 @@ pub struct Reports {
     /// The numbers of the records that a broker has confirmed.
     pub delivered: Vec<usize>,
     pub failed: Vec<Failed>,
+    /// A bit for each partition that confirmed a record. Several may share one.
+    pub partitions: u64,
 }
 
 pub struct Failed {
@@ -154,7 +156,10 @@ impl ProducerContext for Context {
         let mut reports = self.reports();
         let is_first = reports.delivered.is_empty() && reports.failed.is_empty();
         match result {
-            Ok(_) => reports.delivered.push(number),
+            Ok(record) => {
+                reports.delivered.push(number);
+                reports.partitions |= 1 << (record.partition() & 63);
+            }
             Err((error, record)) => {
                 reports.failed.push(Failed {
                     number,

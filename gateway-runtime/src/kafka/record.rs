@@ -5,7 +5,7 @@ use std::str;
 use gateway_codec::message::Message;
 use gateway_codec::registry::unframe;
 use gateway_codec::rows::Row;
-use gateway_codec::template::Target;
+use gateway_codec::template::{Target, check_kafka_topic};
 use gateway_codec::{Error, Result, ValueType};
 use gateway_manifest::{KafkaSink, OnNull, Service};
 use rdkafka::message::{Header, OwnedHeaders};
@@ -33,6 +33,8 @@ pub struct RecordBuilder {
     has_output_schema: bool,
     keys: Framer,
     values: Framer,
+    /// The name, where it is the same for every record.
+    only_topic: Option<String>,
     topic: Vec<u8>,
     key: Key,
     text: Vec<u8>,
@@ -41,6 +43,7 @@ pub struct RecordBuilder {
 impl RecordBuilder {
     pub fn new(settings: KafkaSink, service: &Service, queue_bytes: usize) -> Self {
         Self {
+            only_topic: settings.topic.as_literal().filter(|name| check_kafka_topic(name.as_bytes()).is_ok()),
             settings,
             queue_bytes,
             schema_is_bytes: service.output_schema.as_deref().is_some_and(is_bytes_schema),
@@ -76,10 +79,15 @@ impl RecordBuilder {
         if row.value.is_none() && self.settings.on_null == OnNull::Skip {
             return Ok(Built::Skipped);
         }
-        render(&self.settings.topic, message, row, Target::KafkaTopic, &mut self.topic)
-            .map_err(of("topic"))?;
+        let topic = match &self.only_topic {
+            Some(name) => name,
+            None => {
+                render(&self.settings.topic, message, row, Target::KafkaTopic, &mut self.topic)
+                    .map_err(of("topic"))?;
+                str::from_utf8(&self.topic).expect("a Kafka topic's name is ASCII")
+            }
+        };
         let own_key = self.key.write(&self.settings, message, row)?;
-        let topic = str::from_utf8(&self.topic).expect("a Kafka topic's name is ASCII");
 
         let payload = match row.value {
             Some(value) if row.value_type == ValueType::Avro => {

@@ -15,13 +15,14 @@ use gateway_codec::{Error, ValueType};
 use gateway_manifest::{KafkaSink, Source};
 use rdkafka::ClientConfig;
 use rdkafka::error::RDKafkaErrorCode as Code;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::config::{producer_config, without_secrets};
 use super::flight::{Flight, Window};
 use super::framing::Wanted;
 use super::producer::{Blame, Failed, Producer, Reports};
 use super::record::{Built, RecordBuilder};
+use super::round::Rounds;
 use super::subjects::Subjects;
 use crate::spine::{Outage, Part, Service, Shipments, Sink, Task};
 
@@ -41,6 +42,7 @@ pub fn sinks(
     let queue_size =
         config.create_native_config().and_then(|native| native.get("queue.buffering.max.kbytes"));
     let queue_bytes = queue_size.map_err(without_secrets)?.parse::<usize>()?.saturating_mul(1024);
+    let rounds = Rounds::new(&config).map_err(without_secrets)?;
     let writes_avro = service.plan.arms.iter().any(|arm| arm.output == ValueType::Avro)
         || matches!(&service.plan.source, Source::Kafka(source) if source.key_type == ValueType::Avro);
     let registry = settings.connection.registry.as_ref().filter(|_| writes_avro);
@@ -54,6 +56,7 @@ pub fn sinks(
             records: RecordBuilder::new(settings.clone(), &service.plan, queue_bytes),
             flight: Flight::default(),
             window: Window::UNLIMITED,
+            rounds: rounds.clone(),
             reports: Reports::default(),
             failed: Vec::new(),
             outage: Outage::new(service, Part::Sink),
@@ -71,6 +74,7 @@ struct Publisher {
     records: RecordBuilder,
     flight: Flight,
     window: Window,
+    rounds: Rounds,
     reports: Reports,
     /// What the present producer has failed to deliver.
     failed: Vec<Failed>,
@@ -82,6 +86,7 @@ struct Publisher {
 enum Pause {
     /// All are sent, or the window is full.
     Waiting,
+    RoundClosed,
     QueueFull,
     NeedsSchemaId(Wanted),
     Failed,
@@ -109,6 +114,7 @@ impl Publisher {
                 Pause::NeedsSchemaId(wanted) => self.register(wanted).await?,
                 Pause::QueueFull => sleep(QUEUE_FULL_PAUSE).await,
                 Pause::Waiting if !is_open && self.flight.is_empty() => return Ok(()),
+                Pause::RoundClosed => drop(timeout_at(self.rounds.overdue(), self.producer.reported()).await),
                 Pause::Waiting => tokio::select! {
                     biased;
                     shipment = shipments.recv(), if is_open => match shipment {
@@ -130,17 +136,30 @@ impl Publisher {
         if self.flight.unreported() == 0 {
             self.last_news = Instant::now();
         }
+        if self.flight.unreported() == 0 || self.rounds.overdue() <= Instant::now() {
+            self.rounds.begin();
+        }
+        let mut is_open = self.rounds.is_open();
         // The library would read the clock for each record.
         let now = jiff::Timestamp::now().as_millisecond();
         while self.flight.unreported() < self.window.records()
             && let Some((number, shipment, index)) = self.flight.next_wanted()
         {
+            if !is_open {
+                return Pause::RoundClosed;
+            }
             let row = shipment.row(index);
             match self.records.build(&shipment.message(&row), &row, number) {
                 Ok(Built::Record(record)) => {
-                    let topic = record.topic;
+                    let (topic, bytes) = (
+                        record.topic,
+                        record.key.map_or(0, <[u8]>::len) + record.payload.map_or(0, <[u8]>::len),
+                    );
                     match self.producer.send(record.timestamp(now)) {
-                        Ok(()) => self.flight.sent(),
+                        Ok(()) => {
+                            self.flight.sent();
+                            is_open = self.rounds.add(bytes);
+                        }
                         Err(Code::QueueFull) => return Pause::QueueFull,
                         Err(Code::MessageSizeTooLarge) => {
                             shipment.reject(index, Error::new("larger than Kafka's `message.max.bytes`"));
@@ -161,7 +180,8 @@ impl Publisher {
 
     fn read_reports(&mut self) {
         self.producer.take_reports(&mut self.reports);
-        let Reports { delivered, failed } = &mut self.reports;
+        let Reports { delivered, failed, partitions } = &mut self.reports;
+        self.rounds.reached(mem::take(partitions));
         if !delivered.is_empty() {
             self.window.widen(delivered.len());
             self.outage.reset();

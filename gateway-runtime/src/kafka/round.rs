@@ -1,0 +1,125 @@
+//! When an idempotent producer may be given records.
+//!
+//! librdkafka keeps only one request of a partition in flight. While records that have lingered wait
+//! behind it, the broker's thread spins, which takes a whole core. So records go in rounds: one is
+//! open while its first record lingers, and the next begins when all are reported.
+
+use std::mem;
+use std::time::Duration;
+
+use rdkafka::ClientConfig;
+use rdkafka::error::KafkaResult;
+use tokio::time::Instant;
+
+/// Handing over a full request takes about this long.
+const SHORTEST: Duration = Duration::from_millis(2);
+/// One stuck partition, or a topic that is being created, holds the others no longer than this.
+const LONGEST_WAIT: Duration = Duration::from_millis(200);
+/// Counted for each record, so that small ones also keep below `batch.num.messages`.
+const RECORD_BYTES: usize = 100;
+/// The clock is read once for so many records.
+const STRIDE: usize = 64;
+
+#[derive(Debug, Clone)]
+pub struct Rounds {
+    /// How long a round is open, and the size of a request. `None` if there is no need for rounds.
+    bounds: Option<(Duration, usize)>,
+    began: Instant,
+    bytes: usize,
+    records: usize,
+    /// How many partitions the last round went to.
+    partitions: usize,
+    reached: u64,
+}
+
+impl Rounds {
+    pub fn new(config: &ClientConfig) -> KafkaResult<Self> {
+        let native = config.create_native_config()?;
+        let number = |name| native.get(name).map(|text| text.parse::<f64>().unwrap_or_default());
+        let linger = Duration::from_secs_f64(number("linger.ms")? / 1000.0).max(SHORTEST);
+        let request_bytes = number("batch.size")?.min(number("message.max.bytes")?) as usize;
+        let bounds = (native.get("enable.idempotence")? == "true").then_some((linger, request_bytes));
+        Ok(Self { bounds, began: Instant::now(), bytes: 0, records: 0, partitions: 0, reached: 0 })
+    }
+
+    /// When the next round begins, even if some of this one is not reported.
+    pub fn overdue(&self) -> Instant {
+        self.began + self.bounds.map_or(Duration::ZERO, |(linger, _)| linger) + LONGEST_WAIT
+    }
+
+    /// `partitions` has a bit for each that has confirmed a record.
+    pub fn reached(&mut self, partitions: u64) {
+        self.reached |= partitions;
+    }
+
+    pub fn begin(&mut self) {
+        (self.began, self.bytes, self.records) = (Instant::now(), 0, 0);
+        if self.reached != 0 {
+            self.partitions = mem::take(&mut self.reached).count_ones() as usize;
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.records == 0
+            || self.has_room() && self.bounds.is_none_or(|(linger, _)| self.began.elapsed() < linger)
+    }
+
+    /// Counts a record that was sent, and says whether another may follow at once.
+    #[inline]
+    pub fn add(&mut self, bytes: usize) -> bool {
+        self.bytes += bytes + RECORD_BYTES;
+        self.records += 1;
+        if self.records.is_multiple_of(STRIDE) { self.is_open() } else { self.has_room() }
+    }
+
+    /// Keys spread unevenly, so several partitions get less than a request each.
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.bounds.is_none_or(|(_, request)| self.bytes < request.max(request * self.partitions * 2 / 3))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rounds(is_idempotent: &str) -> Rounds {
+        let mut config = ClientConfig::new();
+        config.set("enable.idempotence", is_idempotent).set("linger.ms", "20").set("batch.size", "10000");
+        Rounds::new(&config).unwrap()
+    }
+
+    fn records_taken(rounds: &mut Rounds) -> usize {
+        1 + (1..1000).take_while(|_| rounds.add(900)).count()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_round_closes_when_its_first_record_has_lingered() {
+        let mut rounds = rounds("true");
+        rounds.add(1);
+        tokio::time::advance(Duration::from_millis(19)).await;
+        assert!(rounds.is_open());
+        tokio::time::advance(Duration::from_millis(1)).await;
+        assert!(!rounds.is_open());
+        rounds.begin();
+        assert!(rounds.is_open());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_round_grows_with_the_partitions_that_the_last_one_reached() {
+        let mut rounds = rounds("true");
+        assert_eq!(records_taken(&mut rounds), 10);
+        rounds.reached(0b111_111);
+        rounds.begin();
+        rounds.begin();
+        assert_eq!(records_taken(&mut rounds), 40);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn without_idempotence_nothing_is_held_back() {
+        let mut rounds = rounds("false");
+        assert_eq!(records_taken(&mut rounds), 1000);
+        tokio::time::advance(Duration::from_secs(1)).await;
+        assert!(rounds.is_open());
+    }
+}
