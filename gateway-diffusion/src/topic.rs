@@ -1,7 +1,6 @@
 //! Topics, their types and their properties.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use crate::protocol::encoding::{Field, Malformed, Reader, Writer};
@@ -146,19 +145,5 @@ impl Field<'_> for Reason {
 
     fn write(&self, writer: &mut Writer) {
         writer.put(&(*self as u8));
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Requested => "this session asked for it",
-            Self::Control => "the server or another session asked for it",
-            Self::Removed => "the topic was removed",
-            Self::Unauthorised => "the session may no longer read the topic",
-            Self::Unknown => "the reason is unknown",
-            Self::BackPressure => "the session's queue on the server was full",
-            Self::BranchMapping => "a branch mapping changed",
-        })
     }
 }
