@@ -3,6 +3,7 @@
 mod backoff;
 mod cli;
 mod connectors;
+mod data_folder;
 pub mod dead_letter;
 mod describe;
 #[cfg(feature = "dev")]

@@ -2,16 +2,15 @@
 //!
 //! A file is there only while the operator's choice differs from the pipeline's `state`.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::settings::file_stem;
+use crate::data_folder::{create_private_folder, file_stem};
 use crate::spine::{Phase, Service};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
@@ -43,7 +42,7 @@ fn remove(path: &Path) -> io::Result<()> {
 pub fn follow(data_dir: &Path, service: &Arc<Service>) -> anyhow::Result<()> {
     let (marker, service) = (marker(data_dir, &service.plan), service.clone());
     let outdated = marker.with_extension(if service.plan.starts_paused { "paused" } else { "resumed" });
-    let folder = DirBuilder::new().recursive(true).mode(0o700).create(marker.with_file_name(""));
+    let folder = create_private_folder(&marker.with_file_name(""));
     folder.and_then(|()| remove(&outdated)).context("cannot write under GATEWAY_DATA_DIR")?;
     let look = move |service: &Service| {
         if let Ok(is_marked) = marker.try_exists() {

@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use gateway_codec::template::Lookup;
 use gateway_manifest::Manifest;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{Deployment, NewChain};
 
@@ -54,19 +53,6 @@ pub struct Options {
     /// Serve /healthz, /readyz and /metrics: a port on loopback, or an IP address and a port
     #[arg(long, global = true, env = "GATEWAY_MONITOR", value_name = "ADDRESS")]
     pub monitor: Option<String>,
-}
-
-/// What a service's files in the data folder are named, whatever its own name holds.
-pub fn file_stem(service: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-    /// File systems allow 255 bytes.
-    const LONGEST: usize = 200;
-    let stem = utf8_percent_encode(service, ESCAPED).to_string();
-    if stem.len() <= LONGEST {
-        stem
-    } else {
-        format!("{}.{:08x}", &stem[..LONGEST], crc32fast::hash(service.as_bytes()))
-    }
 }
 
 /// The named services and their chains, or all of them if none is named.

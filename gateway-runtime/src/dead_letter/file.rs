@@ -1,13 +1,13 @@
 //! One service's file of dead letters.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::settings::file_stem;
+use crate::data_folder::{create_private_folder, file_stem};
 
 /// It is opened for each write, so that it can be moved away while the service runs.
 #[derive(Debug, Clone)]
@@ -92,7 +92,7 @@ impl DeadLetterFile {
     }
 
     fn open(&self) -> io::Result<File> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        create_private_folder(&self.folder)?;
         open(&self.path)
     }
 

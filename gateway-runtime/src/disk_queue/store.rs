@@ -1,7 +1,7 @@
 //! The queue's file: an SQLite database of numbered chunks. Each call blocks, and is one transaction.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::{self, File, OpenOptions};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -9,7 +9,7 @@ use gateway_codec::batch::Batch;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use super::chunk;
-use crate::settings::file_stem;
+use crate::data_folder::{create_private_folder, file_stem};
 
 /// Of the table and of its chunks.
 const VERSION: u32 = 1;
@@ -49,7 +49,7 @@ impl Store {
     }
 
     fn open_at(path: &Path) -> anyhow::Result<(Self, Contents)> {
-        DirBuilder::new().recursive(true).mode(0o700).create(path.with_file_name(""))?;
+        create_private_folder(&path.with_file_name(""))?;
         let claim = private_file(&path.with_extension("lock"))?;
         ensure!(
             claim.try_lock().is_ok(),

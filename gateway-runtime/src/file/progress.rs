@@ -3,12 +3,14 @@
 //! This is a stored format. Losing a record only repeats messages, so none is synced.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirBuilder, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::data_folder::{create_private_folder, file_stem};
 
 const VERSION: u32 = 1;
 /// No source file that is hidden is read, so none has this name.
@@ -55,8 +57,8 @@ pub struct Records(PathBuf);
 
 impl Records {
     pub fn create(data_dir: &Path, service: &str) -> io::Result<Self> {
-        let folder = data_dir.join("files").join(crate::settings::file_stem(service));
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map(|()| Self(folder))
+        let folder = data_dir.join("files").join(file_stem(service));
+        create_private_folder(&folder).map(|()| Self(folder))
     }
 
     pub fn read(&self, name: &OsStr, file: Identity) -> Progress {
