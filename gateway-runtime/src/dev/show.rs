@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 use std::io::{self, Write};
 
-use gateway_codec::avro::{self, Schema, Strictness};
+use gateway_codec::avro::{self, Schema};
 use gateway_codec::wire::{self, Form};
 use gateway_codec::{Limits, ValueType, json};
 use gateway_manifest::Service;
@@ -79,7 +79,7 @@ pub fn text(bytes: &[u8], value_type: ValueType, form: Form) -> String {
 }
 
 fn decode(datum: &[u8], schema: &str) -> Option<String> {
-    let schema = Schema::parse(&[serde_json::from_str(schema).ok()?], Strictness::Tolerant).schema?;
+    let schema = Schema::of_text(schema)?;
     let mut text = Vec::new();
     avro::to_json::<json::Text>(&schema, avro::Options::default(), datum, &mut text, &mut scratch()).ok()?;
     Some(one_line(&text))
