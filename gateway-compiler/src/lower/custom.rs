@@ -5,6 +5,7 @@ use std::rc::Rc;
 use gateway_manifest::Setting;
 
 use super::Context;
+use super::settings::has_lookup;
 use crate::converter::{Converter, Operation};
 use crate::custom::{Argument, Call, ConvertersFile, FILE_NAME, Function, Literal, Parameter, ValueKind};
 use crate::diagnostics::{Diagnostic, looks_secret};
@@ -169,10 +170,6 @@ impl Context {
             }
         }
     }
-}
-
-fn has_lookup(text: &str) -> bool {
-    text.contains("${env:") || text.contains("${file:")
 }
 
 /// The error says what was expected.

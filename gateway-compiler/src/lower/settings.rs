@@ -52,8 +52,8 @@ impl Context {
         key: &str,
         text: &Spanned<String>,
     ) -> Option<Setting> {
-        let has_lookup = text.starts_with('$') || text.contains("${env:") || text.contains("${file:");
-        let template = match looks_secret(key) && !has_lookup && !text.is_empty() {
+        let may_be_looked_up = text.starts_with('$') || has_lookup(text);
+        let template = match looks_secret(key) && !may_be_looked_up && !text.is_empty() {
             true => Template::text(&text.value),
             false => self.setting(text)?.0,
         };
@@ -89,6 +89,10 @@ impl Context {
             _ => Some(setting),
         }
     }
+}
+
+pub fn has_lookup(text: &str) -> bool {
+    text.contains("${env:") || text.contains("${file:")
 }
 
 /// The name in a shell-style `${NAME}`, which would otherwise be sent as it stands.

@@ -10,7 +10,7 @@ use crate::diagnostics::{Diagnostic, looks_secret};
 use crate::document::{Content, Node, repeated_key};
 use crate::files::{Span, Spanned};
 use crate::kafka::{self, Property, Scope, Values, refusals};
-use crate::lower::settings::check_url;
+use crate::lower::settings::{check_url, has_lookup};
 use crate::lower::{Context, Outcome};
 use crate::syntax::{CommaList, FromNode};
 
@@ -139,7 +139,7 @@ impl Context {
         key: &str,
         text: &Spanned<String>,
     ) -> Option<Setting> {
-        if text.contains("${env:") || text.contains("${file:") {
+        if has_lookup(text) {
             return self.guarded_setting(scope, key, text);
         }
         Some(Setting(self.without_secret(scope, key, text.span.wrap(Template::text(&text.value)))))
