@@ -14,8 +14,8 @@ use super::{Context, optional};
 use crate::diagnostics::Diagnostic;
 use crate::files::{Span, Spanned};
 use crate::plan::SinkEnd;
+use crate::syntax::Key;
 use crate::syntax::ends::{self, PersistencePolicy, TopicProperties};
-use crate::syntax::{Key, missing};
 
 const DEFAULT_RETRIES: usize = 5;
 const DEFAULT_RETRY_INTERVAL_MS: usize = 5000;
@@ -33,11 +33,8 @@ impl Context {
         let ends::DiffusionSink { publication, updates, .. } = given;
         let connection =
             self.diffusion_connection(scope, span, &given.connection, &given.shared_config_name, connections);
-        let topic =
-            optional(&given.topic, |text| self.topic_path(text, templates)).and_then(|topic| match topic {
-                None if !templates.supplies(&Part::Topic) => self.refuse(missing("topic", span)),
-                topic => Some(topic.unwrap_or(Template::of(Part::Topic))),
-            });
+        let topic = optional(&given.topic, |text| self.topic_path(text, templates))
+            .and_then(|topic| topic.or_else(|| self.default_topic(span, templates)));
         let (wanted, properties) = match publication.topic_properties.clone() {
             Key::Faulty => (Key::Faulty, TopicProperties::default()),
             Key::Absent => (Key::Absent, TopicProperties::default()),

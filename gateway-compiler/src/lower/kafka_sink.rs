@@ -12,7 +12,7 @@ use crate::diagnostics::Diagnostic;
 use crate::files::{Span, Spanned};
 use crate::kafka::Scope;
 use crate::plan::SinkEnd;
-use crate::syntax::{ends, missing};
+use crate::syntax::ends;
 
 impl Context {
     pub(super) fn kafka_sink(
@@ -31,11 +31,8 @@ impl Context {
             connections,
         );
         let lacks_registry = connection.as_ref().is_some_and(|connection| connection.registry.is_none());
-        let topic =
-            optional(&given.topic, |text| self.kafka_topic(text, templates)).and_then(|topic| match topic {
-                None if !templates.supplies(&Part::Topic) => self.refuse(missing("topic", span)),
-                topic => Some(topic.unwrap_or(Template::of(Part::Topic))),
-            });
+        let topic = optional(&given.topic, |text| self.kafka_topic(text, templates))
+            .and_then(|topic| topic.or_else(|| self.default_topic(span, templates)));
         let key_type = optional(&given.key_type, |key_type| self.key_type(key_type));
         let key = optional(&given.key, |text| self.kafka_key(text, given.key_type.get(), templates));
         let headers = optional(&given.headers, |headers| self.headers(scope, headers, templates));

@@ -7,7 +7,7 @@ use super::settings::syntax_error;
 use crate::diagnostics::{Diagnostic, list};
 use crate::files::{Span, Spanned};
 use crate::plan::SourceEnd;
-use crate::syntax::Map;
+use crate::syntax::{Map, missing};
 
 /// What a source says about each message, besides its value.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +31,7 @@ impl Templates {
         Self { source: source.map(|source| (source.supplies, source.span)), fields: Vec::new() }
     }
 
-    pub fn supplies(&self, part: &Part) -> bool {
+    fn supplies(&self, part: &Part) -> bool {
         let Some((supplies, _)) = self.source else { return true };
         match part {
             Part::Text(_) | Part::Lookup(_) | Part::Field { .. } => true,
@@ -74,6 +74,14 @@ impl Context {
             }
         }
         is_sound.then_some(template)
+    }
+
+    /// A sink without a `topic` takes the source's, if that has one.
+    pub(super) fn default_topic(&mut self, sink: Span, templates: &Templates) -> Option<Template> {
+        match templates.supplies(&Part::Topic) {
+            true => Some(Template::of(Part::Topic)),
+            false => self.refuse(missing("topic", sink)),
+        }
     }
 
     pub(super) fn headers(
