@@ -3,7 +3,6 @@
 pub mod cases;
 pub mod connections;
 pub mod ends;
-pub mod kafka_connection;
 pub mod parameters;
 mod section;
 mod values;

@@ -13,7 +13,7 @@ use super::{Context, Outcome};
 use crate::diagnostics::{Diagnostic, list};
 use crate::files::Span;
 use crate::kafka::{self, Scope};
-use crate::syntax::{Key, kafka_connection as syntax};
+use crate::syntax::{Key, connections as syntax};
 
 /// What one place sets.
 #[derive(Debug, Clone, Default)]

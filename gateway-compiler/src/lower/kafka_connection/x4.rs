@@ -12,7 +12,7 @@ use crate::kafka::x4::{self, Cluster};
 use crate::kafka::{BOOTSTRAP_SERVERS, PROTOCOL};
 use crate::lower::connections::missing_setting;
 use crate::lower::{Context, Outcome, optional};
-use crate::syntax::kafka_connection::X4Connection;
+use crate::syntax::connections::X4Connection;
 
 /// Each parameter, and the property that it sets.
 const STORE_PARAMETERS: [(&str, &str); 5] = [

@@ -1,12 +1,12 @@
 //! The keys under `from` and `to`.
 
-mod brokers;
+mod diffusion;
+mod kafka;
 mod streams;
-mod topics;
 
-pub use brokers::*;
+pub use diffusion::*;
+pub use kafka::*;
 pub use streams::*;
-pub use topics::*;
 
 use super::{FromNode, entries_of};
 use crate::diagnostics::{Diagnostic, Diagnostics, list};

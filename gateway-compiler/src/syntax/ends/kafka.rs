@@ -1,4 +1,4 @@
-//! The keys of the Diffusion and Kafka ends.
+//! The keys of the Kafka source and sink.
 
 use gateway_codec::ValueType;
 use gateway_manifest::{OnNull, StartFrom};
@@ -7,24 +7,8 @@ use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::document::{Content, Node};
 use crate::files::Spanned;
 use crate::outline::Outline;
-use crate::syntax::connections::{DiffusionConnection, KafkaConnection};
+use crate::syntax::connections::KafkaConnection;
 use crate::syntax::{FromNode, Map, OneOrMore, section, words};
-
-section! {
-    /// A Diffusion source.
-    struct DiffusionSource {
-        /// The topics to subscribe to.
-        "selector" => selector: String,
-        /// Takes only topics of this type. Without it, every type that fits the chain is taken.
-        "valueType" => value_type: ValueType,
-        /// Subscribes only when a client of the sink's server asks.
-        "onDemandPublication" => on_demand: super::OnDemandPublication,
-        /// Picks a shared config in place of the default connection.
-        "sharedConfigName" => shared_config_name: String,
-    } with {
-        connection: DiffusionConnection,
-    }
-}
 
 section! {
     /// A Kafka sink.

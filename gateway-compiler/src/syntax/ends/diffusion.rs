@@ -1,10 +1,26 @@
-//! The keys of a Diffusion sink.
+//! The keys of the Diffusion source and sink.
 
 use gateway_codec::ValueType;
 use gateway_manifest::{OnNull, UpdateMode};
 
 use crate::syntax::connections::DiffusionConnection;
 use crate::syntax::{section, words};
+
+section! {
+    /// A Diffusion source.
+    struct DiffusionSource {
+        /// The topics to subscribe to.
+        "selector" => selector: String,
+        /// Takes only topics of this type. Without it, every type that fits the chain is taken.
+        "valueType" => value_type: ValueType,
+        /// Subscribes only when a client of the sink's server asks.
+        "onDemandPublication" => on_demand: OnDemandPublication,
+        /// Picks a shared config in place of the default connection.
+        "sharedConfigName" => shared_config_name: String,
+    } with {
+        connection: DiffusionConnection,
+    }
+}
 
 section! {
     /// A Diffusion sink.
