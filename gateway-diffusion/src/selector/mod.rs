@@ -106,7 +106,7 @@ impl Selector {
     }
 
     pub fn try_matches(&self, path: &str) -> Result<bool, TooCostly> {
-        any(self.members.iter().map(|member| member.matches(path)))
+        any_match(self.members.iter().map(|member| member.matches(path)))
     }
 }
 
@@ -162,7 +162,7 @@ impl Member {
                     reach.descendants.then(|| path.match_indices('/').map(|(end, _)| &path[..end]));
                 let candidates =
                     reach.matches.then_some(path).into_iter().chain(ancestors.into_iter().flatten());
-                any(candidates.map(|candidate| is_match(expression, candidate)))
+                any_match(candidates.map(|candidate| is_match(expression, candidate)))
             }
         }
     }
@@ -192,6 +192,9 @@ fn is_match(expression: &Regex, text: &str) -> Result<bool, TooCostly> {
     expression.is_match(text).map_err(|_| TooCostly)
 }
 
-fn any(mut answers: impl Iterator<Item = Result<bool, TooCostly>>) -> Result<bool, TooCostly> {
+/// The first answer other than no.
+pub(crate) fn any_match(
+    mut answers: impl Iterator<Item = Result<bool, TooCostly>>,
+) -> Result<bool, TooCostly> {
     answers.find(|answer| *answer != Ok(false)).unwrap_or(Ok(false))
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 
+use crate::selector::any_match;
 use crate::{Delivery, Event, Selector, Subscriber, Topic, Update};
 
 pub(super) struct Member {
@@ -55,8 +56,8 @@ impl Member {
     }
 
     pub fn offer(&mut self, slot: usize, topic: &Topic) -> Option<Taker> {
-        let mut answers = self.selectors.iter().rev().map(|selector| selector.try_matches(&topic.path));
-        let Ok(matches) = answers.find(|answer| *answer != Ok(false)).unwrap_or(Ok(false)) else {
+        let answers = self.selectors.iter().rev().map(|selector| selector.try_matches(&topic.path));
+        let Ok(matches) = any_match(answers) else {
             self.tell().lost(topic, crate::Loss::SelectorTooCostly);
             return None;
         };
