@@ -1,4 +1,4 @@
-//! What a binary learns at start-up: its options, and the look-ups in its pipelines.
+//! What a binary learns at start-up: its options, its services, and the look-ups in them.
 
 use std::collections::BTreeMap;
 use std::env::{self, VarError};

@@ -64,7 +64,7 @@ pub struct Letter {
     pub value_type: ValueType,
     pub form: Form,
     pub value: Option<Blob>,
-    /// Whether `value` is only the start of one that was over the size limit.
+    /// Whether `value` is only the start of one that was too large, or was not read to its end.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     /// A CBOR value as JSON, for people. A replay ignores it.

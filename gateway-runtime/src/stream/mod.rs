@@ -1,4 +1,4 @@
-//! Streams of bytes as sources and sinks: what files and the standard streams share.
+//! Streams of bytes as sources and sinks: what files, HTTP and the standard streams share.
 
 mod avro;
 mod boundary;
