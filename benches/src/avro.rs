@@ -7,7 +7,7 @@ use gateway_runtime::codec::ValueType;
 use serde_json::Value;
 
 use crate::contender::{Contender, batches, race};
-use crate::messages::{SHAPES, Shape};
+use crate::messages::{FOREIGN, SHAPES, Shape};
 use crate::report::{Report, Times};
 use crate::spelling::Spelling;
 use crate::{Arguments, java};
@@ -27,7 +27,9 @@ const SUITES: [(Spelling, &[Job]); 5] = [
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     for (spelling, jobs) in SUITES {
-        for (job, shape) in jobs.iter().flat_map(|job| SHAPES.iter().map(move |shape| (*job, shape))) {
+        for (job, shape) in
+            jobs.iter().flat_map(|job| SHAPES.iter().chain(&FOREIGN).map(move |shape| (*job, shape)))
+        {
             let case = Case { shape, job, spelling };
             let (suite, name) = match spelling {
                 Spelling::Tidy => ("avro", case.service()),

@@ -53,12 +53,13 @@ impl Spelling {
     }
 }
 
-/// The messages' strings hold no commas or colons.
 fn spaced(compact: &str) -> Result<String> {
-    let mut text = String::new();
+    let (mut text, mut is_quoted, mut is_escaped) = (String::new(), false, false);
     for unit in compact.encode_utf16() {
+        is_quoted ^= unit == b'"'.into() && !is_escaped;
+        is_escaped = unit == b'\\'.into() && !is_escaped;
         match u8::try_from(unit) {
-            Ok(sign @ (b',' | b':')) => write!(text, "{} ", char::from(sign))?,
+            Ok(sign @ (b',' | b':')) if !is_quoted => write!(text, "{} ", char::from(sign))?,
             Ok(ascii @ ..0x80) => text.push(ascii.into()),
             _ => write!(text, "\\u{unit:04x}")?,
         }

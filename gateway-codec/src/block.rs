@@ -35,6 +35,12 @@ impl<'a> Run<'a> {
         &self.tail[..self.length]
     }
 
+    /// The run, and what follows it.
+    #[inline(always)]
+    pub(crate) fn tail(self) -> &'a [u8] {
+        self.tail
+    }
+
     #[inline(always)]
     pub fn len(self) -> usize {
         self.length

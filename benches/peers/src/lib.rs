@@ -1,5 +1,6 @@
 //! The benchmark's conversions on other libraries, with every buffer used again where they allow it.
 
+mod foreign;
 mod shapes;
 pub mod text;
 
@@ -34,6 +35,9 @@ pub fn derived(shape: &str, schema: &str, job: Job) -> Result<Vec<Peer>> {
         "flat" => libraries::<shapes::Flat<'_>>(schema, job),
         "nested" => libraries::<shapes::Nested<'_>>(schema, job),
         "wide" => libraries::<shapes::Wide<'_>>(schema, job),
+        "trip" => libraries::<foreign::Trip<'_>>(schema, job),
+        "change" => libraries::<foreign::Change<'_>>(schema, job),
+        "edit" => libraries::<foreign::Edit<'_>>(schema, job),
         _ => bail!("no structs for `{shape}`"),
     })
 }

@@ -26,7 +26,7 @@ impl Shape for Wide<'static> {
 /// Serde borrows a `Cow` only as a field of its own, and not inside an `Option` or a `Vec`.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+pub struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// A map that keeps its order and hashes nothing. Unlike ours, it does not look for repeated keys.
 struct Entries<'a>(Vec<(Text<'a>, Text<'a>)>);

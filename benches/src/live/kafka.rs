@@ -28,6 +28,7 @@ pub async fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
                 .run(arguments, report)
                 .await?;
         }
+        world.delete(&[&from]).await?;
     }
     Ok(())
 }
@@ -72,11 +73,13 @@ impl Race<'_> {
                 let agrees = kind.is_none()
                     || found.iter().zip(&expected).all(|(a, b)| a.0 == b.0 && is_alike(&a.1, &b.1));
                 ensure!(agrees, "{name} and ours differ in {case}");
+                world.delete(&[&to]).await?;
                 times.push((theirs.nanoseconds, name));
                 memory += &format!(", {} {}", kind.unwrap_or("rdkafka"), theirs.peak_mib);
             }
             report.add(suite, case, times, memory);
         }
+        world.delete(&[from]).await?;
         Ok(written)
     }
 }

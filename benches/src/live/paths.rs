@@ -14,54 +14,66 @@ use crate::messages::SHAPES;
 use crate::report::Report;
 
 const SUITE: &str = "paths";
-const CASES: [&str; 5] = ["plain", "with metrics", "templates", "Kafka to HTTP", "XML over HTTP to Kafka"];
-/// The cost of metrics is smaller than the noise of one run.
-const TURNS: usize = 5;
+/// The cases from Kafka to Kafka: the service, and how many turns it gets. Metrics cost less than the noise of one.
+const TO_KAFKA: [(&str, &str, usize); 6] = [
+    ("plain", "flat-json-to-avro", 5),
+    (SCRAPED, "flat-json-to-avro", 5),
+    ("templates", "templates", 3),
+    ("custom converter on Value", "custom-json", 1),
+    ("custom converter on a record", "custom-avro", 1),
+    (SPOILT, "flat-json-to-avro", 1),
+];
+const SCRAPED: &str = "with metrics";
+const SPOILT: &str = "a dead letter for one in eight";
+const TO_HTTP: &str = "Kafka to HTTP";
+const FROM_HTTP: &str = "XML over HTTP to Kafka";
 
 pub async fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
-    let picked = CASES.map(|case| arguments.picks(SUITE, case));
-    if !picked.contains(&true) {
+    let picks = |case| arguments.picks(SUITE, case);
+    let mut cases: Vec<_> =
+        TO_KAFKA.into_iter().filter(|(case, ..)| picks(case)).map(|it| (it, Vec::new())).collect();
+    if cases.is_empty() && !picks(TO_HTTP) && !picks(FROM_HTTP) {
         return Ok(());
     }
     let (texts, count) = (SHAPES[0].texts(arguments.seed), 3_000_000 * arguments.scale);
     let mut world = World::new(SHAPES[0].schema).await?;
-    let mut costs: [Vec<Cost>; 5] = Default::default();
-    for (index, service) in
-        [(0, "flat-json-to-avro"), (1, "flat-json-to-avro"), (2, "templates")].repeat(TURNS)
-    {
-        if picked[index] && (index < 2 || costs[index].is_empty()) {
-            let from = world.filled_topic(&texts, count).await?;
-            costs[index].push(to_kafka(&mut world, service, &from, count, index == 1).await?);
+    for turn in 0..5 {
+        for ((case, service, _), costs) in cases.iter_mut().filter(|((.., turns), _)| turn < *turns) {
+            costs.push(to_kafka(&mut world, case, service, &texts, count).await?);
         }
     }
-    if picked[3] {
-        costs[3].push(to_http(&mut world, &texts, count / 20).await?);
+    for ((case, ..), costs) in cases {
+        add_median(report, case, costs);
     }
-    if picked[4] {
-        costs[4].push(from_documents(&mut world, &texts, 90 * arguments.scale).await?);
+    if picks(TO_HTTP) {
+        add_median(report, TO_HTTP, vec![to_http(&mut world, &texts, count / 20).await?]);
     }
-    for (case, mut costs) in CASES.into_iter().zip(costs).filter(|(_, costs)| !costs.is_empty()) {
-        costs.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-        let Cost { nanoseconds, per_second, peak_mib } = costs[costs.len() / 2];
-        report.add(
-            SUITE,
-            case,
-            vec![(nanoseconds, "ours")],
-            format!("{per_second:.0} a second, {peak_mib} MiB"),
-        );
+    if picks(FROM_HTTP) {
+        add_median(report, FROM_HTTP, vec![from_documents(&mut world, &texts, 90 * arguments.scale).await?]);
     }
     Ok(())
 }
 
+fn add_median(report: &mut Report, case: &str, mut costs: Vec<Cost>) {
+    costs.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+    let Cost { nanoseconds, per_second, peak_mib } = costs[costs.len() / 2];
+    report.add(SUITE, case, vec![(nanoseconds, "ours")], format!("{per_second:.0} a second, {peak_mib} MiB"));
+}
+
 async fn to_kafka(
     world: &mut World,
+    case: &str,
     service: &str,
-    from: &str,
+    texts: &[Vec<u8>],
     count: usize,
-    is_scraped: bool,
 ) -> Result<Cost> {
-    let to = world.new_topic().await;
-    let settings = [("FROM", from), ("TO", &to), ("GATEWAY_MONITOR", "0")];
+    let (mut texts, is_scraped, good_in_eight) =
+        (texts.to_vec(), case == SCRAPED, 8 - usize::from(case == SPOILT));
+    for eight in texts.chunks_mut(8) {
+        eight[good_in_eight..].iter_mut().for_each(|text| text.truncate(text.len() / 2));
+    }
+    let (from, to) = (world.filled_topic(&texts, count).await?, world.new_topic().await);
+    let settings = [("FROM", &*from), ("TO", &to), ("GATEWAY_MONITOR", "0")];
     let mut gateway = world.gateway(service, &settings[..if is_scraped { 3 } else { 2 }]).await?;
     let scrape = async {
         loop {
@@ -70,10 +82,11 @@ async fn to_kafka(
         }
     };
     let cost = tokio::select! {
-        cost = cost(&gateway.process, count, || world.length(&to)) => cost,
+        cost = cost(&gateway.process, count, || world.length(&to) * 8 / good_in_eight) => cost,
         never = scrape, if is_scraped => never,
     };
     gateway.stop().await;
+    world.delete(&[&from, &to]).await?;
     cost
 }
 

@@ -8,6 +8,8 @@ use gateway_interop_tests::broker::broker;
 use gateway_interop_tests::gateway::Gateway;
 use gateway_interop_tests::java::Java;
 use gateway_interop_tests::process::Process;
+use rdkafka::admin::{AdminClient, AdminOptions};
+use rdkafka::client::DefaultClientContext;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::producer::{BaseRecord, DefaultProducerContext, Producer, ThreadedProducer};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
@@ -57,6 +59,13 @@ impl World {
         let name = format!("t{}", fastrand::u64(..));
         self.java.create(&name, PARTITIONS as usize).await;
         name
+    }
+
+    /// A run at ten times the size would otherwise fill tens of gigabytes.
+    pub async fn delete(&self, topics: &[&str]) -> Result<()> {
+        let admin: AdminClient<DefaultClientContext> = client(self.broker).create()?;
+        admin.delete_topics(topics, &AdminOptions::new()).await?;
+        Ok(())
     }
 
     /// Goes round `messages` until the topic has `count` records, each with one of a thousand keys.

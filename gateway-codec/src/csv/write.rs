@@ -4,22 +4,38 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::WriteOptions;
-use crate::block::Run;
+use crate::block::{BLOCK, Run};
 use crate::json::decimal::Decimal;
 use crate::json::walk::{in_member, skip};
-use crate::json::{Bare, Encoding, Kind, Reader, Scalar, Scratch, Writer as _};
+use crate::json::{Bare, Encoding, Kind, Literal, Reader, Scalar, Scratch, Writer as _};
 use crate::{Error, Result};
 
 #[derive(Debug)]
 pub struct Writer {
     style: Style,
-    headers: Option<Vec<String>>,
+    columns: Option<Vec<Column>>,
     header_line: Vec<u8>,
     column_of: HashMap<Vec<u8>, usize>,
     ignores_unknown: bool,
-    /// An object's cells in the order in which they came, and each column's place among them.
-    cells: Vec<u8>,
-    places: Vec<Option<Range<usize>>>,
+    /// The producer's order: which column came first, and which after each.
+    successors: Vec<usize>,
+    /// Where each column's cell stands in its row, with its delimiter. An absent one is empty.
+    places: Vec<Range<usize>>,
+    unordered: Vec<u8>,
+}
+
+#[derive(Debug)]
+struct Column {
+    name: String,
+    /// As a key in text, and in CBOR.
+    spellings: (Vec<u8>, Vec<u8>),
+}
+
+impl Column {
+    #[inline(always)]
+    fn key(&self) -> Literal<'_> {
+        Literal { name: &self.name, text: &self.spellings.0, cbor: &self.spellings.1 }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -44,15 +60,17 @@ impl Writer {
         }
         let column_of =
             options.headers.iter().flatten().map(|name| name.clone().into_bytes()).zip(0..).collect();
-        let (headers, ignores_unknown) = (options.headers, options.ignore_unknown_fields);
+        let column = |name: String| Column { spellings: Literal::spell(&name), name };
+        let columns: Option<Vec<_>> = options.headers.map(|names| names.into_iter().map(column).collect());
         Self {
             style,
-            headers,
+            successors: (0..=columns.as_ref().map_or(0, Vec::len)).collect(),
+            columns,
             header_line,
             column_of,
-            ignores_unknown,
-            cells: Vec::new(),
+            ignores_unknown: options.ignore_unknown_fields,
             places: Vec::new(),
+            unordered: Vec::new(),
         }
     }
 
@@ -92,7 +110,7 @@ impl Writer {
         let start = out.len();
         match reader.kind()? {
             Kind::Array => self.array_row(reader, out, scratch)?,
-            Kind::Object if self.headers.is_some() => self.object_row(reader, out, scratch)?,
+            Kind::Object if self.columns.is_some() => self.object_row(reader, out, scratch)?,
             Kind::Object => {
                 return Err(Error::new("an object needs the parameter `headers`, which names the columns"));
             }
@@ -115,7 +133,7 @@ impl Writer {
             out.push(self.style.delimiter);
             count += 1;
         }
-        match self.headers.as_ref().map(Vec::len) {
+        match self.columns.as_ref().map(Vec::len) {
             Some(columns) if columns != count => {
                 Err(Error::new(format!("the row has {count} cells, but `headers` names {columns}")))
             }
@@ -130,61 +148,76 @@ impl Writer {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let mut object = reader.open_object()?.ok_or_else(|| reader.unexpected("a row"))?;
-        let headers = self.headers.as_deref().unwrap_or_default();
-        self.cells.clear();
+        let (columns, start) = (self.columns.as_deref().unwrap_or_default(), out.len());
         self.places.clear();
-        self.places.resize(headers.len(), None);
-        let mut likely = 0;
+        self.places.resize(columns.len(), 0..0);
+        let (mut next, mut is_in_order) = (0, true);
         while !reader.close_object(&object) {
-            let before = (*reader, object);
-            let key = reader.key(&mut object, &mut scratch.text)?.bytes();
-            let is_likely = headers.get(likely).is_some_and(|name| name.as_bytes() == key);
-            let outcome = match if is_likely { Some(likely) } else { self.column_of.get(key).copied() } {
-                Some(column) if self.places[column].is_some() => Err(Error::new("this key is repeated")),
+            let (before, guess) = ((*reader, object), self.successors[next]);
+            let found = match columns.get(guess) {
+                Some(column) if reader.quick_key(&mut object, &column.key()) => Some(guess),
+                _ => self.column_of.get(reader.key(&mut object, &mut scratch.text)?.bytes()).copied(),
+            };
+            let outcome = match found {
+                Some(column) if !self.places[column].is_empty() => Err(Error::new("this key is repeated")),
                 Some(column) => {
-                    let start = self.cells.len();
-                    likely = column + 1;
-                    self.style
-                        .cell(reader, &mut self.cells, scratch)
-                        .map(|()| self.places[column] = Some(start..self.cells.len()))
+                    let from = out.len() - start;
+                    is_in_order &= column == next;
+                    self.successors[std::mem::replace(&mut next, column + 1)] = column;
+                    let outcome = self.style.cell(reader, out, scratch);
+                    out.push(self.style.delimiter);
+                    self.places[column] = from..out.len() - start;
+                    outcome
                 }
                 None if self.ignores_unknown => skip(reader, scratch),
                 None => Err(Error::new("`headers` has no such column")),
             };
             outcome.map_err(|error| in_member(error, before))?;
         }
-        self.cells.extend_from_slice(&[0; crate::block::BLOCK]);
-        for place in &self.places {
-            if let Some(run) =
-                place.as_ref().and_then(|place| Run::new(&self.cells[place.start..], place.len()))
-            {
-                run.append_to(out);
-            }
-            out.push(self.style.delimiter);
+        if !is_in_order || next < columns.len() {
+            self.put_in_order(start, out);
         }
         Ok(())
+    }
+
+    fn put_in_order(&mut self, start: usize, out: &mut Vec<u8>) {
+        self.unordered.clear();
+        self.unordered.extend_from_slice(&out[start..]);
+        self.unordered.extend_from_slice(&[0; BLOCK]);
+        out.truncate(start);
+        for place in &self.places {
+            match Run::new(&self.unordered[place.start..], place.len()) {
+                Some(cell) if !cell.is_empty() => cell.append_to(out),
+                _ => out.push(self.style.delimiter),
+            }
+        }
     }
 }
 
 impl Style {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cell<'a>(self, reader: &mut impl Reader<'a>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         if let Some(text) = reader.quick_string() {
             self.text(text, out);
             return Ok(());
         }
         let start = out.len();
-        match reader.quick_integer() {
-            Some(number) => Bare::integer(number, out),
-            None => match reader.scalar(&mut scratch.text)? {
+        if let Some((number, text)) = reader.quick_digits() {
+            Bare::short(number, text, out)?;
+        } else if let Some(number) = reader.quick_integer() {
+            Bare::integer(number, out);
+        } else if let Some(value) = reader.quick_boolean() {
+            Bare::boolean(value, out);
+        } else {
+            match reader.scalar(&mut scratch.text)? {
                 Scalar::String(text) => {
                     self.text(Run::of(text.as_bytes()), out);
                     return Ok(());
                 }
                 other => Bare::scalar(other, out)?,
-            },
+            }
         }
-        if !b",;\t|".contains(&self.delimiter) && out[start..].contains(&self.delimiter) {
+        if !matches!(self.delimiter, b',' | b';' | b'\t' | b'|') && out[start..].contains(&self.delimiter) {
             out.insert(start, b'"');
             out.push(b'"');
         }

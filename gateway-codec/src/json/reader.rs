@@ -1,6 +1,6 @@
 //! What reads JSON in either encoding.
 
-use super::Literal;
+use super::{Literal, Short};
 use crate::block::Run;
 use crate::{Error, Result};
 
@@ -58,10 +58,16 @@ pub trait Reader<'a>: Copy {
     fn quick_integer(&mut self) -> Option<i64>;
     fn quick_double(&mut self) -> Option<f64>;
     fn quick_float(&mut self) -> Option<f32>;
+    /// A number of few digits, with its text. CBOR has none.
+    #[inline(always)]
+    fn quick_digits(&mut self) -> Option<(Short, Run<'a>)> {
+        None
+    }
+    fn quick_empty_string(&mut self) -> bool;
     /// Valid UTF-8.
     fn quick_string(&mut self) -> Option<Run<'a>>;
     /// Reads the next key if it is `key`.
-    fn quick_key(&mut self, object: &mut Self::Open, key: &Literal) -> bool;
+    fn quick_key(&mut self, object: &mut Self::Open, key: &Literal<'_>) -> bool;
 
     fn kind(&mut self) -> Result<Kind>;
     /// `spare` holds text that does not stand in the input as it is.

@@ -31,32 +31,36 @@ fn copy<'a, R: Reader<'a>, W: Writer>(
 ) -> Result<()> {
     if let Some(text) = reader.quick_string() {
         W::string(text, out);
+    } else if let Some((number, text)) = reader.quick_digits() {
+        return W::short(number, text, out);
     } else if let Some(number) = reader.quick_integer() {
         W::integer(number, out);
     } else if let Some(value) = reader.quick_boolean() {
         W::boolean(value, out);
     } else {
-        return copy_other::<R, W>(reader, out, scratch);
+        *reader = copy_other::<R, W>(*reader, out, scratch)?;
     }
     Ok(())
 }
 
+/// Takes the reader by value, so that it can stay in registers.
 fn copy_other<'a, R: Reader<'a>, W: Writer>(
-    reader: &mut R,
+    mut reader: R,
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
-) -> Result<()> {
+) -> Result<R> {
     if reader.kind()? == Kind::Scalar {
-        return W::scalar(reader.scalar(&mut scratch.text)?, out);
+        let mut apart = reader;
+        return W::scalar(apart.scalar(&mut scratch.text)?, out).map(|()| apart);
     }
     scratch.enter()?;
     let mut count = 0;
     if let Some(mut object) = reader.open_object()? {
         W::open_object(out);
         while !reader.close_object(&object) {
-            let before = (*reader, object);
+            let before = (reader, object);
             W::key(count == 0, reader.key(&mut object, &mut scratch.text)?, out);
-            copy::<R, W>(reader, out, scratch).map_err(|error| in_member(error, before))?;
+            copy::<R, W>(&mut reader, out, scratch).map_err(|error| in_member(error, before))?;
             count += 1;
         }
         W::close_object(out);
@@ -64,13 +68,13 @@ fn copy_other<'a, R: Reader<'a>, W: Writer>(
         W::open_array(out);
         while reader.next_element(&mut array)? {
             W::before_element(count == 0, out);
-            copy::<R, W>(reader, out, scratch).map_err(|error| error.at_index(count))?;
+            copy::<R, W>(&mut reader, out, scratch).map_err(|error| error.at_index(count))?;
             count += 1;
         }
         W::close_array(out);
     }
     scratch.leave();
-    scratch.check_output(out)
+    scratch.check_output(out).map(|()| reader)
 }
 
 /// Names the member whose key a reader was about to read.

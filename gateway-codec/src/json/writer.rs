@@ -3,21 +3,21 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Cbor, Scalar, Text, write_string};
+use super::{Cbor, Scalar, Short, Text, write_string};
 use crate::Result;
 use crate::block::Run;
 use crate::scalar::Number;
 
 /// A key or a symbol, spelt beforehand in each encoding.
 #[derive(Debug)]
-pub struct Literal {
-    pub name: &'static str,
+pub struct Literal<'a> {
+    pub name: &'a str,
     /// `,"name":`
-    pub text: &'static [u8],
-    pub cbor: &'static [u8],
+    pub text: &'a [u8],
+    pub cbor: &'a [u8],
 }
 
-impl Literal {
+impl Literal<'_> {
     /// The `text` and `cbor` of a name.
     pub fn spell(name: &str) -> (Vec<u8>, Vec<u8>) {
         let (mut text, mut cbor) = (Vec::new(), Vec::new());
@@ -38,6 +38,12 @@ pub trait Writer {
     fn float(value: f32, out: &mut Vec<u8>);
     /// A JSON number. Where the encoding has no digits, a fraction becomes the nearest double.
     fn digits(number: &str, out: &mut Vec<u8>) -> Result<()>;
+    /// As `digits`, for a number that has been read already.
+    #[inline(always)]
+    fn short(_number: Short, text: Run<'_>, out: &mut Vec<u8>) -> Result<()> {
+        text.append_to(out);
+        Ok(())
+    }
     /// A JSON number that must stay exact, even if that makes it a string.
     fn decimal(number: &str, out: &mut Vec<u8>);
     fn string(text: Run<'_>, out: &mut Vec<u8>);
@@ -50,7 +56,7 @@ pub trait Writer {
     fn close_object(_out: &mut Vec<u8>) {}
 
     #[inline(always)]
-    fn literal_key(is_first: bool, key: &Literal, out: &mut Vec<u8>) {
+    fn literal_key(is_first: bool, key: &Literal<'_>, out: &mut Vec<u8>) {
         Self::key(is_first, Run::of(key.name.as_bytes()), out);
     }
 
@@ -112,6 +118,10 @@ impl Writer for Discard {
     fn bytes(_: &[u8], _: &mut Vec<u8>) {}
 
     fn digits(_: &str, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
+    fn short(_: Short, _: Run<'_>, _: &mut Vec<u8>) -> Result<()> {
         Ok(())
     }
 }

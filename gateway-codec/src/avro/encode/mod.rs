@@ -18,6 +18,7 @@ use trials::within;
 use super::leaf::{Base, Fit, Leaf, Unfit};
 use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
 use super::wire::{Pending, write_count, write_long, write_run};
+use crate::block::Run;
 use crate::json::walk::in_member;
 use crate::json::{Encoding, Kind, Reader, Scalar, Scratch, Short};
 use crate::{Error, Result};
@@ -85,21 +86,45 @@ fn any_leaf<'a, R: Reader<'a>>(
     out: &mut Vec<u8>,
     scratch: &mut Scratch,
 ) -> Result<R> {
-    let mut ahead = reader;
-    if let Some(text) = ahead.quick_string()
-        && quick_cell(leaf, text.bytes(), out).is_some()
-    {
-        return Ok(ahead);
+    if !quick_cell(leaf, &mut reader, out) {
+        with_scalar(&mut reader, leaf.name(), scratch, |scalar| leaf.encode(scalar, out))?;
     }
-    with_scalar(&mut reader, leaf.name(), scratch, |scalar| leaf.encode(scalar, out))?;
     Ok(reader)
 }
 
-/// The commonest spelling of a number or a boolean that comes as a string, as CSV's cells do.
+/// As [`leaf`], where every value comes as a string.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn cell<'a>(
+    leaf: &Leaf,
+    reader: &mut impl Reader<'a>,
+    out: &mut Vec<u8>,
+    scratch: &mut Scratch,
+) -> Result<()> {
+    if !quick_cell(leaf, reader, out) {
+        *reader = any_leaf(leaf, *reader, out, scratch)?;
+    }
+    Ok(())
+}
+
 #[inline(always)]
-fn quick_cell(leaf: &Leaf, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+fn quick_cell<'a>(leaf: &Leaf, reader: &mut impl Reader<'a>, out: &mut Vec<u8>) -> bool {
+    let mut ahead = *reader;
+    let Some(text) = ahead.quick_string() else { return false };
+    let is_read = write_cell(leaf, text, out).is_some();
+    if is_read {
+        *reader = ahead;
+    }
+    is_read
+}
+
+/// The commonest spelling of a value that comes as a string, as CSV's cells do.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_cell(leaf: &Leaf, text: Run<'_>, out: &mut Vec<u8>) -> Option<()> {
     match (leaf.base, leaf.logical) {
-        (Base::Boolean, _) if text == b"true" || text == b"false" => out.push((text.len() == 4).into()),
+        (Base::String, None) => write_run(out, text),
+        (Base::Boolean, _) if matches!(text.bytes(), b"true" | b"false") => {
+            out.push((text.len() == 4).into())
+        }
         (Base::Int | Base::Long, None | Some(Date | Timestamp(_) | LocalTimestamp(_))) => {
             leaf.write_whole(Short::of(text)?.integer()?, out).ok()?;
         }

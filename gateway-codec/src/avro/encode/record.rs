@@ -19,7 +19,7 @@ pub struct Record {
 
 #[derive(Debug)]
 pub struct Field {
-    pub key: Literal,
+    pub key: Literal<'static>,
     /// The bytes of its default, or else of null. `None` if it is required.
     pub absent: Option<&'static [u8]>,
 }
@@ -101,11 +101,9 @@ impl Record {
         out: &mut Vec<u8>,
         scratch: &mut Scratch,
     ) -> Result<bool> {
-        let mut ahead = *reader;
-        if !ahead.quick_string().is_some_and(Run::is_empty) {
+        if !reader.quick_empty_string() {
             return Ok(false);
         }
-        *reader = ahead;
         let empty = || scratch.trials.unfit(reader.position(), || Error::new("this required field is empty"));
         out.extend_from_slice(self.fields[index].absent.ok_or_else(empty)?);
         Ok(true)

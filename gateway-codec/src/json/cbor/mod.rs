@@ -8,7 +8,7 @@ use super::decimal::{Decimal, MOST_DIGITS};
 use super::writer::{non_finite, short_float};
 use super::{Encoding, Literal, Short, Writer, write_string};
 use crate::block::{Run, append_with};
-use crate::scalar::Number;
+use crate::scalar::{self, Number};
 use crate::{Error, Result};
 
 // The major types, each in the top three bits of an item's first byte.
@@ -121,8 +121,17 @@ impl Writer for Cbor {
         if number != "-0" && !number.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
             return write_big_integer(number, out);
         }
-        let short = Short::of(number.as_bytes()).map(Short::nearest_double);
-        short.map_or_else(|| f64::parse(number.as_bytes()), Ok).map(|value| Self::double(value, out))
+        f64::parse(number.as_bytes()).map(|value| Self::double(value, out))
+    }
+
+    #[inline(always)]
+    fn short(number: Short, text: Run<'_>, out: &mut Vec<u8>) -> Result<()> {
+        match number.integer() {
+            Some(whole) => Self::integer(whole, out),
+            None if number.has_fraction() => Self::any_double(number.nearest_double(), out),
+            None => return Self::digits(scalar::utf8(text.bytes())?, out),
+        }
+        Ok(())
     }
 
     fn decimal(number: &str, out: &mut Vec<u8>) {
@@ -177,7 +186,7 @@ impl Writer for Cbor {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn literal_key(_: bool, key: &Literal, out: &mut Vec<u8>) {
+    fn literal_key(_: bool, key: &Literal<'_>, out: &mut Vec<u8>) {
         out.extend_from_slice(key.cbor);
     }
 

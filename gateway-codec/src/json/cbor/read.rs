@@ -293,6 +293,11 @@ impl<'a> Reader<'a> for CborReader<'a> {
     }
 
     #[inline(always)]
+    fn quick_empty_string(&mut self) -> bool {
+        self.take(&[STRING])
+    }
+
+    #[inline(always)]
     fn quick_string(&mut self) -> Option<Run<'a>> {
         let (run, end) = self.run(STRING)?;
         if !run.is_utf8() {
@@ -303,7 +308,7 @@ impl<'a> Reader<'a> for CborReader<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn quick_key(&mut self, object: &mut Open, key: &Literal) -> bool {
+    fn quick_key(&mut self, object: &mut Open, key: &Literal<'_>) -> bool {
         let is_next = object.0 > 0 && self.take(key.cbor);
         if is_next {
             object.0 -= 1;

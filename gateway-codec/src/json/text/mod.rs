@@ -92,7 +92,7 @@ impl Writer for Text {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn literal_key(is_first: bool, key: &Literal, out: &mut Vec<u8>) {
+    fn literal_key(is_first: bool, key: &Literal<'_>, out: &mut Vec<u8>) {
         out.extend_from_slice(&key.text[usize::from(is_first)..]);
     }
 

@@ -1,6 +1,6 @@
 //! Numbers in JSON text.
 
-use crate::block::{append_with, word};
+use crate::block::{Run, append_with, word};
 
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 const POWERS: [u64; 20] = {
@@ -59,6 +59,13 @@ fn add_digits<'a>(mut text: &'a [u8], size: &mut u64) -> &'a [u8] {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn short<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<Short> {
+    let (short, rest) = leading::<TAKES_FRACTION>(text)?;
+    (!matches!(rest, [b'.' | b'e' | b'E', ..])).then_some(short)
+}
+
+/// The sign, digits and fraction that start `text`, and what follows them.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn leading<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<(Short, &[u8])> {
     // A branch lets the digits be loaded before the first byte has arrived.
     let (is_negative, unsigned) = match text {
         [b'-', unsigned @ ..] => {
@@ -77,20 +84,20 @@ pub fn short<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<Short> {
         rest = add_digits(fraction, &mut size);
         scale = Some(fraction.len() - rest.len()).filter(|scale| *scale > 0)?;
     }
-    let goes_on = matches!(rest, [b'.' | b'e' | b'E', ..]);
-    (!goes_on && whole_digits + scale <= SAFE_DIGITS).then_some(Short {
-        is_negative,
-        size,
-        scale,
-        length: text.len() - rest.len(),
-    })
+    let short = Short { is_negative, size, scale, length: text.len() - rest.len() };
+    (whole_digits + scale <= SAFE_DIGITS).then_some((short, rest))
 }
 
 impl Short {
-    /// The number that all of `text` spells.
+    /// The number that all of `text` spells, unless what follows it in its input could be more of it.
     #[inline(always)]
-    pub fn of(text: &[u8]) -> Option<Self> {
-        short::<true>(text).filter(|short| short.length == text.len())
+    pub fn of(text: Run<'_>) -> Option<Self> {
+        leading::<true>(text.tail()).map(|(short, _)| short).filter(|short| short.length == text.len())
+    }
+
+    #[inline(always)]
+    pub fn has_fraction(self) -> bool {
+        self.scale > 0
     }
 
     /// This leaves out `-0`, which is a float's, and would lose its sign.

@@ -2,7 +2,7 @@
 
 use super::{number, string};
 use crate::block::{Run, starts_with};
-use crate::json::{Kind, Literal, Reader, Scalar};
+use crate::json::{Kind, Literal, Reader, Scalar, Short};
 use crate::{Error, Result, scalar};
 
 #[derive(Debug, Clone, Copy)]
@@ -79,7 +79,7 @@ impl<'a> TextReader<'a> {
 
     /// As `quick_key`, where spaces follow the comma or come before the colon.
     #[inline(always)]
-    fn spaced_key(&mut self, object: Open, key: &Literal) -> bool {
+    fn spaced_key(&mut self, object: Open, key: &Literal<'_>) -> bool {
         let mut ahead = *self;
         let is_next = (object.is_empty_so_far || ahead.take_sign(b',')) && ahead.take(&key.text[1..]);
         if is_next {
@@ -213,6 +213,19 @@ impl<'a> Reader<'a> for TextReader<'a> {
     }
 
     #[inline(always)]
+    fn quick_digits(&mut self) -> Option<(Short, Run<'a>)> {
+        let short = number::short::<true>(self.rest())?;
+        let text = Run::new(self.rest(), short.length)?;
+        self.at += short.length;
+        Some((short, text))
+    }
+
+    #[inline(always)]
+    fn quick_empty_string(&mut self) -> bool {
+        self.take(b"\"\"")
+    }
+
+    #[inline(always)]
     fn quick_string(&mut self) -> Option<Run<'a>> {
         let plain = string::plain(self.rest().strip_prefix(b"\"")?)?;
         self.at += plain.len() + 2;
@@ -220,7 +233,7 @@ impl<'a> Reader<'a> for TextReader<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn quick_key(&mut self, object: &mut Open, key: &Literal) -> bool {
+    fn quick_key(&mut self, object: &mut Open, key: &Literal<'_>) -> bool {
         let is_next = !object.is_empty_so_far && self.take(key.text) || self.spaced_key(*object, key);
         if is_next {
             object.is_empty_so_far = false;
@@ -296,7 +309,12 @@ impl<'a> Reader<'a> for TextReader<'a> {
         }
         let key = match self.quick_string() {
             Some(plain) => plain,
-            None if self.peek() == Some(b'"') => Run::of(self.string(spare)?.as_bytes()),
+            None if self.peek() == Some(b'"') => {
+                let mut apart = *self;
+                let key = apart.string(spare)?;
+                self.at = apart.at;
+                Run::of(key.as_bytes())
+            }
             None => return Err(self.malformed("expected a key in double quotes")),
         };
         if self.take_sign(b':') { Ok(key) } else { Err(self.malformed("expected `:`")) }

@@ -30,7 +30,8 @@ impl Generator<'_> {
     /// An expression that encodes one value.
     fn encode(&self, id: NodeId) -> TokenStream {
         if let Some(leaf) = self.leaf(id) {
-            return quote!(encode::leaf(&#leaf, reader, out, scratch));
+            let rule = if self.options.empty_is_absent { quote!(cell) } else { quote!(leaf) };
+            return quote!(encode::#rule(&#leaf, reader, out, scratch));
         }
         let function = named("encode", id);
         quote!(#function(reader, out, scratch))

@@ -1,7 +1,11 @@
 //! Seeded messages whose lengths, numbers, nulls and counts all vary, as real ones do.
 
+mod foreign;
+
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
+
+pub use foreign::FOREIGN;
 
 pub struct Shape {
     pub name: &'static str,
@@ -23,9 +27,14 @@ impl Shape {
 }
 
 pub const SHAPES: [Shape; 3] = [
-    Shape { name: "flat", schema: include_str!("../deployment/flat.avsc"), message: flat, count: 32_768 },
-    Shape { name: "nested", schema: include_str!("../deployment/nested.avsc"), message: nested, count: 8192 },
-    Shape { name: "wide", schema: include_str!("../deployment/wide.avsc"), message: wide, count: 2048 },
+    Shape { name: "flat", schema: include_str!("../../deployment/flat.avsc"), message: flat, count: 32_768 },
+    Shape {
+        name: "nested",
+        schema: include_str!("../../deployment/nested.avsc"),
+        message: nested,
+        count: 8192,
+    },
+    Shape { name: "wide", schema: include_str!("../../deployment/wide.avsc"), message: wide, count: 2048 },
 ];
 
 const ENGLISH: &str = "please leave the parcel at door with neighbour before noon fragile call on arrival";
