@@ -22,6 +22,25 @@ pub struct KafkaSource {
     pub value_type: ValueType,
 }
 
+impl KafkaSource {
+    /// Splits at the commas that are not part of a pattern, as that of `a{1,3}` is.
+    pub fn split_topics(text: &str) -> impl Iterator<Item = &str> {
+        let (mut depth, mut is_escaped) = (0_usize, false);
+        let is_separator = move |character| {
+            match character {
+                _ if is_escaped => is_escaped = false,
+                '\\' => is_escaped = true,
+                '(' | '[' | '{' => depth += 1,
+                ')' | ']' | '}' => depth = depth.saturating_sub(1),
+                ',' => return depth == 0,
+                _ => {}
+            }
+            false
+        };
+        text.split(is_separator).map(str::trim).filter(|part| !part.is_empty())
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StartFrom {
     #[default]
@@ -48,4 +67,13 @@ pub struct KafkaSink {
     /// `None` passes on the message's headers.
     pub headers: Option<Vec<(String, Template)>>,
     pub on_null: OnNull,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comma_inside_a_pattern_does_not_split_it() {
+        let parts: Vec<_> = super::KafkaSource::split_topics(r" a\(, b\d{1,3} ,[,x],").collect();
+        assert_eq!(parts, [r"a\(", r"b\d{1,3}", "[,x]"]);
+    }
 }

@@ -17,6 +17,8 @@ use crate::stream::{Stdin, Stdout};
 const PATIENT_QUEUE_BYTES: usize = 3 << 20;
 /// Enough to cover the round trips of a source and a sink that are both across a network.
 const BROKER_QUEUE_BYTES: usize = 16 << 20;
+/// For each lane between two Kafkas: a request on its way, and the next one.
+const KAFKA_LANE_BYTES: usize = 2 << 20;
 /// Each lane has its own connections, and one reader cannot keep more than this busy.
 const MOST_DEFAULT_LANES: usize = 16;
 
@@ -59,13 +61,14 @@ impl Connectors {
         let named = || format!("service {:?}", service.name());
         let sinks = self.sinks(&service, lanes).with_context(named)?;
         let source = self.source(&service, lanes).with_context(named)?;
-        let is_remote = has_broker(&service.plan) || matches!(service.plan.source, manifest::Source::Http(_));
-        Ok(Wired {
-            service,
-            source,
-            sinks,
-            queue_bytes: if is_remote { BROKER_QUEUE_BYTES } else { PATIENT_QUEUE_BYTES },
-        })
+        let queue_bytes = match (&service.plan.source, &service.plan.sink) {
+            (manifest::Source::Kafka(_), manifest::Sink::Kafka(_)) => {
+                (lanes.max(2) * KAFKA_LANE_BYTES).min(BROKER_QUEUE_BYTES)
+            }
+            (manifest::Source::File(_) | manifest::Source::Stdin, _) => PATIENT_QUEUE_BYTES,
+            _ => BROKER_QUEUE_BYTES,
+        };
+        Ok(Wired { service, source, sinks, queue_bytes })
     }
 
     /// With one lane, and another source in place of its own.

@@ -33,10 +33,11 @@ pub fn check(service: &DraftService, diagnostics: &mut Diagnostics) {
 fn reads_file(source: &FileSource, written: &Template) -> bool {
     let (read, path) = (source.path.text(), written.to_string());
     let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
+    let any_case = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
     let matches_name = |pattern: String| {
         // `${topic}` is the name of a file that the pattern has matched.
         let name = name.replace(&Part::Topic.to_string(), &pattern.replace(['*', '?'], "x"));
-        glob::Pattern::new(&pattern).is_ok_and(|pattern| pattern.matches(&name))
+        glob::Pattern::new(&pattern).is_ok_and(|pattern| pattern.matches_with(&name, any_case))
     };
     is_same_path(&read, &path)
         || is_same_path(&read, folder)

@@ -83,7 +83,7 @@ impl Context {
         let texts = given
             .0
             .iter()
-            .flat_map(|text| split_at_commas(text).into_iter().map(|part| text.span.wrap(part.to_owned())));
+            .flat_map(|text| KafkaSource::split_topics(text).map(|part| text.span.wrap(part.to_owned())));
         let topics: Vec<_> = texts.map(|text| self.topic(&text, is_pattern)).collect();
         if topics.is_empty() {
             return self.refuse(Diagnostic::error("expected at least one topic").label(given.span, ""));
@@ -155,16 +155,6 @@ impl Context {
         }
         Some(Classifier::Function(function.name.clone(), signature.wrappers))
     }
-}
-
-/// A comma inside brackets, as in `a{1,2}`, belongs to its pattern.
-fn split_at_commas(text: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let parts = text.split(|character| {
-        depth += i32::from("{[(".contains(character)) - i32::from("}])".contains(character));
-        character == ',' && depth == 0
-    });
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
 /// Whether the source reads a topic of this name.

@@ -82,6 +82,7 @@ fn a_file_sink_must_not_feed_its_source() {
     };
     between("path: a.json", "./a.json").fails_with(&["loop"]);
     between("path: in/", "in/out.json").fails_with(&["loop"]);
+    between("path: in, pattern: '*.JSON'", "in/all.json").fails_with(&["loop"]);
     between("path: in, pattern: '*.json'", "in/copy-${topic}").fails_with(&["loop"]);
     between("path: in, moveTo: in/", "out.json").fails_with(&["loop"]);
     between("path: in, pattern: '*.json'", "in/${topic}.txt").services();

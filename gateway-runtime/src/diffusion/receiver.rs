@@ -11,25 +11,18 @@ use gateway_diffusion::{
     Delivery, Loss, Reason, ServiceError, Status, Subscriber, Topic, Update, is_in_branch,
 };
 use gateway_manifest::Sink;
-use tokio::sync::Notify;
 
 use super::{TYPES, notes};
 use crate::disk_queue::{DiskQueue, Role, update_of};
 use crate::spine::{BATCH_BYTES, Service};
-
-/// A time in which the queue is full, and updates are missed.
-#[derive(Default)]
-pub struct Gap {
-    pub is_open: AtomicBool,
-    pub needs_resuming: Notify,
-}
 
 pub struct Receiver {
     service: Arc<Service>,
     queue: Arc<DiskQueue>,
     staged: Batch,
     may_be_full: bool,
-    gap: Arc<Gap>,
+    /// Whether the queue is full, so that updates are missed.
+    is_in_gap: Arc<AtomicBool>,
     declined: HashSet<Arc<str>>,
     /// No topic outside it is taken, whatever a client has asked for.
     branch: String,
@@ -42,12 +35,12 @@ impl Receiver {
     pub fn new(
         service: Arc<Service>,
         queue: Arc<DiskQueue>,
-        gap: Arc<Gap>,
+        is_in_gap: Arc<AtomicBool>,
         branch: String,
         lock: Option<String>,
     ) -> Self {
         let (staged, declined, notes) = Default::default();
-        Self { service, queue, staged, may_be_full: true, gap, declined, branch, lock, notes }
+        Self { service, queue, staged, may_be_full: true, is_in_gap, declined, branch, lock, notes }
     }
 
     /// Queued even when the queue is full: nothing later would make up for it.
@@ -63,7 +56,7 @@ impl Receiver {
     fn miss(&self, update: &Update<'_>) -> Delivery {
         if !update.catch_up {
             self.service.counters.lost.add(1);
-            if !self.gap.is_open.swap(true, Ordering::Relaxed) {
+            if !self.is_in_gap.swap(true, Ordering::Relaxed) {
                 self.service.counters.gaps.add(1);
                 let service = self.service.name();
                 tracing::error!(
@@ -72,7 +65,7 @@ impl Receiver {
                 );
             }
         }
-        self.gap.needs_resuming.notify_one();
+        self.queue.needs_resuming.notify_one();
         Delivery::Full
     }
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow};
 use gateway_diffusion::{Client, Demand, Selector, Subscription, trim_slashes};
 use gateway_manifest::DiffusionSource;
 use tokio::sync::mpsc;
 
-use super::receiver::{Gap, Receiver};
+use super::receiver::Receiver;
 use crate::disk_queue::{DiskQueue, Role};
 use crate::settings::Options;
 use crate::spine::{Inlet, Service, Source, Task};
@@ -63,8 +63,8 @@ impl Feed {
 impl Source for Feed {
     fn run(self: Box<Self>, inlets: Vec<Inlet>) -> Task {
         let Self { service, client, mut selectors, branch, queue, lock } = *self;
-        let gap = Arc::new(Gap::default());
-        let receiver = Receiver::new(service.clone(), queue.clone(), gap.clone(), branch, lock);
+        let is_in_gap = Arc::new(AtomicBool::new(false));
+        let receiver = Receiver::new(service.clone(), queue.clone(), is_in_gap.clone(), branch, lock);
         Box::pin(async move {
             let subscribe = async {
                 if service.plan.starts_paused {
@@ -77,7 +77,7 @@ impl Source for Feed {
                         subscription.extend(selector);
                     }
                 };
-                tokio::join!(extend, resume_after_gaps(&service, &subscription, &gap, &queue)).1
+                tokio::join!(extend, resume_after_gaps(&service, &subscription, &is_in_gap, &queue)).1
             };
             // The subscription, and so the lock, lasts until the queue has drained.
             tokio::select! {
@@ -91,13 +91,13 @@ impl Source for Feed {
 async fn resume_after_gaps<T>(
     service: &Service,
     subscription: &Subscription,
-    gap: &Gap,
+    is_in_gap: &AtomicBool,
     queue: &DiskQueue,
 ) -> T {
     loop {
-        gap.needs_resuming.notified().await;
+        queue.needs_resuming.notified().await;
         queue.half_free().await;
-        if gap.is_open.swap(false, Ordering::Relaxed) {
+        if is_in_gap.swap(false, Ordering::Relaxed) {
             tracing::info!(service = service.name(), "the queue has room: resuming from current values");
         }
         subscription.resume();

@@ -14,7 +14,7 @@ mod tests;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gateway_codec::batch::Batch;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 
 pub use chunk::update_of;
@@ -34,6 +34,8 @@ pub struct DiskQueue {
     state: Mutex<State>,
     changed: watch::Sender<()>,
     store: Mutex<Store>,
+    /// Updates were lost, so the source must give each topic's current value.
+    pub needs_resuming: Notify,
 }
 
 impl DiskQueue {
@@ -58,6 +60,7 @@ impl DiskQueue {
             state: Mutex::new(State::new(role, lanes, contents.ids, contents.messages, store.bytes)),
             changed: watch::Sender::new(()),
             store: Mutex::new(store),
+            needs_resuming: Notify::new(),
         }))
     }
 

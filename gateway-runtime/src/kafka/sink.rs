@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use gateway_codec::avro::{Schema, Strictness};
+use gateway_codec::avro::Schema;
 use gateway_codec::{Error, ValueType};
 use gateway_manifest::{KafkaSink, Source};
 use rdkafka::ClientConfig;
@@ -215,13 +215,8 @@ impl Publisher {
         let schema = match wanted.writer {
             Some(id) => service.writer_schemas.get(id)?,
             None => {
-                let document =
-                    serde_json::from_str(service.plan.output_schema.as_deref().unwrap_or_default())?;
-                Arc::new(
-                    Schema::parse(&[document], Strictness::Tolerant)
-                        .schema
-                        .context("the manifest is damaged")?,
-                )
+                let schema = service.plan.output_schema.as_deref().and_then(Schema::of_text);
+                Arc::new(schema.context("the manifest is damaged")?)
             }
         };
         let mut outage = Outage::new(&service, Part::Sink);

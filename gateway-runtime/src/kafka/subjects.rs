@@ -94,7 +94,7 @@ impl Subjects {
 impl Strategy {
     /// From a Java class's name, or its last part.
     fn named(class: &str) -> Option<Self> {
-        match class.trim().rsplit('.').next()? {
+        match gateway_manifest::java_properties::simple_name(class) {
             "TopicNameStrategy" => Some(Self::Topic),
             "RecordNameStrategy" => Some(Self::Record),
             "TopicRecordNameStrategy" => Some(Self::TopicRecord),

@@ -24,15 +24,15 @@ pub struct Counters {
     pub refused: Counter,
     /// Requests that an HTTP sink has settled, counted at once since a batch of them can take long.
     pub answered: Counter,
-    /// Letters on disk, whether of bad data or of undelivered messages.
+    /// Letters in the file or the topic, whether of bad data or of undelivered messages.
     pub dead_letters: Counter,
     /// Messages that the sink had not confirmed when the service ended.
     pub undelivered: Counter,
-    /// Attempts that a sink made again after an outage.
+    /// Attempts made again after an outage of the source, the sink or the disk.
     pub retries: Counter,
     /// Diffusion topics of a type that the service does not take.
     pub declined_topics: Counter,
-    /// Times that the queue was full, so that a Diffusion source missed updates.
+    /// Times that a source may have missed messages.
     pub gaps: Counter,
     /// Messages that were received, and could be neither delivered nor saved.
     pub lost: Counter,

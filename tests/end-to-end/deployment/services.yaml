@@ -181,7 +181,7 @@ services:
       kafka:
         topic: data
         configuration:
-          linger.ms: 200
+          linger.ms: 500
 
   - serviceName: watch
     from: {diffusion: {selector: "?data//"}}

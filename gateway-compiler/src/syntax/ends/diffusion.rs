@@ -41,7 +41,7 @@ section! {
     struct Publication {
         /// For the topics that the sink adds.
         "topicProperties" => topic_properties: TopicProperties,
-        /// How often an update is tried again after a passing error. An outage uses none. Default: 5.
+        /// How often an update is tried again after a transient error. An outage uses none. Default: 5.
         "publicationRetries" => retries: usize,
         /// The pause between those attempts. Default: 5000.
         "retryIntervalMs" => retry_interval_ms: usize,

@@ -8,7 +8,6 @@ use gateway_codec::envelope::{Envelope, content_type};
 use gateway_codec::message::Message;
 use gateway_codec::rows::Row;
 use gateway_codec::template::{Part, Target, Template};
-use gateway_codec::wire::Form;
 use gateway_codec::{Error, Result, ValueType, scalar};
 use gateway_manifest::{HttpSink, Service};
 use http_body_util::Full;
@@ -45,7 +44,6 @@ pub struct RequestBuilder {
     headers: Vec<(HeaderName, Template)>,
     envelope: Option<Envelope>,
     is_csv: bool,
-    is_cbor: bool,
 }
 
 impl RequestBuilder {
@@ -78,7 +76,6 @@ impl RequestBuilder {
             headers,
             envelope: crate::stream::envelope_of(plan),
             is_csv: plan.csv_header.is_some(),
-            is_cbor: plan.sink_form == Form::Diffusion,
         })
     }
 
@@ -108,9 +105,7 @@ impl RequestBuilder {
             Some(content_type(ValueType::Json, false))
         } else {
             body.extend_from_slice(row.value.unwrap_or_default());
-            let is_cbor = self.is_cbor && row.value_type == ValueType::Json;
-            row.value
-                .map(|_| if is_cbor { "application/cbor" } else { content_type(row.value_type, self.is_csv) })
+            row.value.map(|_| content_type(row.value_type, self.is_csv))
         };
         if let Some(content_type) = content_type {
             headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));

@@ -9,7 +9,7 @@ use crate::kafka::config::consumer_config;
 const DEFAULTS: &[(&str, &str)] = &[
     ("auto.commit.interval.ms", "1000"),
     // The library's own bounds come to more than 100 MiB.
-    ("queued.max.messages.kbytes", "8192"),
+    ("queued.max.messages.kbytes", "4096"),
     // A record costs it some 400 bytes besides, which neither bound in bytes counts.
     ("queued.min.messages", "5000"),
     ("fetch.max.bytes", "1048576"),

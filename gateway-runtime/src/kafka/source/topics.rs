@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, anyhow, ensure};
 use gateway_codec::java_regex::{self, Regex};
+use gateway_codec::template::check_kafka_topic;
 use gateway_manifest::{KafkaSource, Setting};
 use rdkafka::consumer::Consumer as _;
 use rdkafka::error::RDKafkaErrorCode as Code;
@@ -30,7 +31,7 @@ pub enum Topics {
 impl Topics {
     pub fn new(settings: &KafkaSource) -> anyhow::Result<Self> {
         let texts: Vec<String> = settings.topics.iter().map(Setting::text).collect();
-        let parts: Vec<&str> = texts.iter().flat_map(|text| split(text)).collect();
+        let parts: Vec<&str> = texts.iter().flat_map(|text| KafkaSource::split_topics(text)).collect();
         ensure!(!parts.is_empty(), "`topics` is empty");
         if settings.topic_is_pattern {
             let compile =
@@ -38,9 +39,8 @@ impl Topics {
             return Ok(Self::Patterns(parts.into_iter().map(compile).collect::<anyhow::Result<_>>()?));
         }
         for name in &parts {
-            let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
             ensure!(
-                is_legal && name.len() <= 249,
+                check_kafka_topic(name.as_bytes()).is_ok(),
                 "{name:?} is no Kafka topic's name; a pattern needs `topicIsPattern`"
             );
         }
@@ -131,31 +131,9 @@ fn subscribe(
     Ok(())
 }
 
-/// Splits at the commas that are not part of a pattern, as that of `a{1,3}` is.
-fn split(text: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut is_escaped) = (0_usize, false);
-    let is_separator = move |character| {
-        match character {
-            _ if is_escaped => is_escaped = false,
-            '\\' => is_escaped = true,
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            ',' => return depth == 0,
-            _ => {}
-        }
-        false
-    };
-    text.split(is_separator).map(str::trim).filter(|part| !part.is_empty())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_comma_inside_a_pattern_does_not_split_it() {
-        assert_eq!(split(r" a, b\d{1,3} ,[,x],").collect::<Vec<_>>(), ["a", r"b\d{1,3}", "[,x]"]);
-    }
 
     #[test]
     fn a_pattern_matches_whole_names_and_no_internal_topic() {
