@@ -56,8 +56,8 @@ impl Spelling {
 fn spaced(compact: &str) -> Result<String> {
     let (mut text, mut is_quoted, mut is_escaped) = (String::new(), false, false);
     for unit in compact.encode_utf16() {
-        is_quoted ^= unit == b'"'.into() && !is_escaped;
-        is_escaped = unit == b'\\'.into() && !is_escaped;
+        is_quoted ^= unit == u16::from(b'"') && !is_escaped;
+        is_escaped = unit == u16::from(b'\\') && !is_escaped;
         match u8::try_from(unit) {
             Ok(sign @ (b',' | b':')) if !is_quoted => write!(text, "{} ", char::from(sign))?,
             Ok(ascii @ ..0x80) => text.push(ascii.into()),

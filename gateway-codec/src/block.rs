@@ -6,6 +6,8 @@
 //!
 //! The crate's only `unsafe` is in [`append_with`].
 
+use std::hint::cold_path;
+
 use wide::u8x16;
 
 pub const BLOCK: usize = 32;
@@ -181,7 +183,10 @@ pub fn append_start<const SIZE: usize>(out: &mut Vec<u8>, block: &[u8; SIZE], le
 pub(crate) fn word(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(word) => u64::from_le_bytes(*word),
-        None => short_word(bytes),
+        None => {
+            cold_path();
+            short_word(bytes)
+        }
     }
 }
 

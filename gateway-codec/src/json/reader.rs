@@ -44,7 +44,11 @@ impl Scalar<'_> {
 pub trait Reader<'a>: Copy {
     /// How far an array or object has been read.
     type Open: Copy;
+    /// All that it reads. With a position, it stands for the reader in calls, since both fit in registers.
+    type Input: Copy;
 
+    fn input(&self) -> Self::Input;
+    fn resume(input: Self::Input, position: usize) -> Self;
     fn new(input: &'a [u8]) -> Result<Self>;
     /// Fails if anything follows the value.
     fn finish(self) -> Result<()>;

@@ -15,6 +15,8 @@ pub(crate) use layout::Layout;
 pub(crate) use trials::Trials;
 use trials::within;
 
+use std::hint::cold_path;
+
 use super::leaf::{Base, Fit, Leaf, Unfit};
 use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
 use super::wire::{Pending, write_count, write_long, write_run};
@@ -41,6 +43,15 @@ pub fn whole<'a, E: Encoding>(
     root(&mut reader, out, scratch)?;
     scratch.layout.apply(out, &mut scratch.bytes);
     reader.finish()
+}
+
+/// Lends a copy to code that is not inlined, so that the reader itself can stay in registers.
+#[inline(always)]
+pub fn lend<'a, R: Reader<'a>>(reader: &mut R, read: impl FnOnce(&mut R) -> Result<()>) -> Result<()> {
+    let mut copy = *reader;
+    read(&mut copy)?;
+    reader.skip_to(copy.position());
+    Ok(())
 }
 
 /// With a constant `leaf`, only its own arm is left.
@@ -72,7 +83,10 @@ pub fn leaf<'a>(
             out.extend_from_slice(&value.to_le_bytes())
         }
         (Base::String, None) if let Some(text) = ahead.quick_string() => write_run(out, text),
-        _ => ahead = any_leaf(leaf, *reader, out, scratch)?,
+        _ => {
+            cold_path();
+            ahead = any_leaf(leaf, *reader, out, scratch)?;
+        }
     }
     *reader = ahead;
     Ok(())

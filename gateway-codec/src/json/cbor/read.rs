@@ -217,6 +217,17 @@ fn half_to_double(bits: u64) -> f64 {
 
 impl<'a> Reader<'a> for CborReader<'a> {
     type Open = Open;
+    type Input = &'a [u8];
+
+    #[inline(always)]
+    fn input(&self) -> Self::Input {
+        self.input
+    }
+
+    #[inline(always)]
+    fn resume(input: Self::Input, at: usize) -> Self {
+        Self { input, at }
+    }
 
     #[inline(always)]
     fn new(input: &'a [u8]) -> Result<Self> {

@@ -45,9 +45,14 @@ fn first_digits(text: &[u8]) -> (u64, usize) {
 }
 
 /// Adds the leading digits to `size`, which wraps if they are too many, and gives what follows them.
-#[inline(always)]
-fn add_digits<'a>(mut text: &'a [u8], size: &mut u64) -> &'a [u8] {
-    loop {
+/// The first `INLINE_WORDS` words of them cost no call.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn add_digits<'a, const INLINE_WORDS: usize>(mut text: &'a [u8], size: &mut u64) -> &'a [u8] {
+    #[inline(never)]
+    fn add_more(text: &[u8], mut size: u64) -> (usize, u64) {
+        (add_digits::<{ usize::MAX }>(text, &mut size).len(), size)
+    }
+    for _ in 0..INLINE_WORDS {
         let (value, count) = first_digits(text);
         *size = size.wrapping_mul(POWERS[count]).wrapping_add(value);
         if count < 8 {
@@ -55,6 +60,9 @@ fn add_digits<'a>(mut text: &'a [u8], size: &mut u64) -> &'a [u8] {
         }
         text = &text[8..];
     }
+    let left;
+    (left, *size) = add_more(text, *size);
+    &text[text.len() - left..]
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -75,13 +83,17 @@ fn leading<const TAKES_FRACTION: bool>(text: &[u8]) -> Option<(Short, &[u8])> {
         _ => (false, text),
     };
     let mut size = 0;
-    let mut rest = add_digits(unsigned, &mut size);
+    let mut rest = if TAKES_FRACTION {
+        add_digits::<1>(unsigned, &mut size)
+    } else {
+        add_digits::<2>(unsigned, &mut size)
+    };
     let (whole_digits, mut scale) = (unsigned.len() - rest.len(), 0);
     if whole_digits == 0 || (unsigned[0] == b'0') & (whole_digits > 1) {
         return None;
     }
     if TAKES_FRACTION && let [b'.', fraction @ ..] = rest {
-        rest = add_digits(fraction, &mut size);
+        rest = add_digits::<1>(fraction, &mut size);
         scale = Some(fraction.len() - rest.len()).filter(|scale| *scale > 0)?;
     }
     let short = Short { is_negative, size, scale, length: text.len() - rest.len() };
@@ -150,7 +162,7 @@ fn long_division(size: u64, scale: usize) -> (i64, f64) {
 /// The end of the number at `start`, if JSON's grammar allows it.
 pub fn end_of(text: &[u8], start: usize) -> Option<usize> {
     let digits =
-        |at: usize| Some(text.len() - add_digits(text.get(at..)?, &mut 0).len()).filter(|end| *end > at);
+        |at: usize| Some(text.len() - add_digits::<1>(text.get(at..)?, &mut 0).len()).filter(|end| *end > at);
     let first = start + usize::from(text.get(start) == Some(&b'-'));
     let mut end = digits(first).filter(|end| *end == first + 1 || text[first] != b'0')?;
     if text.get(end) == Some(&b'.') {

@@ -1,5 +1,7 @@
 //! Reads JSON text. The whole input is checked as UTF-8 once, so no string needs checking.
 
+use std::hint::cold_path;
+
 use super::{number, string};
 use crate::block::{Run, starts_with};
 use crate::json::{Kind, Literal, Reader, Scalar, Short};
@@ -45,8 +47,14 @@ impl<'a> TextReader<'a> {
     fn skip_spaces(&mut self) {
         match self.rest() {
             [b'!'..=0xff, ..] | [] => {}
-            [b' ', b'!'..=0xff, ..] => self.at += 1,
-            _ => self.at = after_spaces(self.bytes(), self.at),
+            [b' ', b'!'..=0xff, ..] => {
+                cold_path();
+                self.at += 1;
+            }
+            _ => {
+                cold_path();
+                self.at = after_spaces(self.bytes(), self.at);
+            }
         }
     }
 
@@ -80,6 +88,9 @@ impl<'a> TextReader<'a> {
     /// As `quick_key`, where spaces follow the comma or come before the colon.
     #[inline(always)]
     fn spaced_key(&mut self, object: Open, key: &Literal<'_>) -> bool {
+        if !object.is_empty_so_far {
+            cold_path();
+        }
         let mut ahead = *self;
         let is_next = (object.is_empty_so_far || ahead.take_sign(b',')) && ahead.take(&key.text[1..]);
         if is_next {
@@ -91,6 +102,7 @@ impl<'a> TextReader<'a> {
     /// Lends a copy to a function that is not inlined, so that this reader can stay in registers.
     #[inline(always)]
     fn apart<T>(&mut self, read: fn(&mut Self) -> T) -> T {
+        cold_path();
         let mut copy = *self;
         let value = read(&mut copy);
         self.at = copy.at;
@@ -147,6 +159,17 @@ fn after_spaces(text: &[u8], mut at: usize) -> usize {
 
 impl<'a> Reader<'a> for TextReader<'a> {
     type Open = Open;
+    type Input = &'a str;
+
+    #[inline(always)]
+    fn input(&self) -> Self::Input {
+        self.text
+    }
+
+    #[inline(always)]
+    fn resume(text: Self::Input, at: usize) -> Self {
+        Self { text, at }
+    }
 
     #[inline(always)]
     fn new(input: &'a [u8]) -> Result<Self> {

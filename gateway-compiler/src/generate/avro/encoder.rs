@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use gateway_codec::avro::schema::{Field, Kind, Node, NodeId};
-use proc_macro2::{Literal as Token, TokenStream};
+use proc_macro2::{Ident, Literal as Token, TokenStream};
 use quote::quote;
 
 use super::{Generator, by_index, literal, named};
@@ -20,7 +20,12 @@ impl Generator<'_> {
         quote! {
             #[inline]
             pub fn encode<E: Encoding>(input: &[u8], out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-                encode::whole::<E>(input, out, scratch, |reader, out, scratch| #root)
+                encode::whole::<E>(input, out, scratch, encode_root)
+            }
+
+            #[inline(always)]
+            fn encode_root<'a, R: Reader<'a>>(reader: &mut R, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+                #root
             }
 
             #(#items)*
@@ -33,8 +38,7 @@ impl Generator<'_> {
             let rule = if self.options.empty_is_absent { quote!(cell) } else { quote!(leaf) };
             return quote!(encode::#rule(&#leaf, reader, out, scratch));
         }
-        let function = named("encode", id);
-        quote!(#function(reader, out, scratch))
+        call(&named("encode", id))
     }
 
     fn encoder_items(&self, id: NodeId) -> TokenStream {
@@ -73,13 +77,9 @@ impl Generator<'_> {
             .into_iter()
             .filter(|(_, name)| seen.insert(*name))
             .map(|(index, name)| quote!(_ if name == #name.as_bytes() => Some(#index),));
-        let function = named("encode", id);
-        let inline = self.inlining(id);
+        let function = function(self.inlining(id), &named("encode", id), &body);
         quote! {
-            #inline
-            fn #function<'a, R: Reader<'a>>(reader: &mut R, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-                #body
-            }
+            #function
 
             #[inline]
             fn #index_of(name: &[u8]) -> Option<usize> {
@@ -99,19 +99,15 @@ impl Generator<'_> {
             quote!(Field { key: #key, absent: #absent })
         });
         let shared = self.shared_types(fields);
-        let functions = shared.iter().flatten().collect::<BTreeSet<_>>().into_iter().map(|id| {
-            let (function, value) = (named("shared", *id), self.encode(*id));
-            quote! {
-                #[inline(never)]
-                fn #function<'a, R: Reader<'a>>(reader: &mut R, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-                    #value
-                }
-            }
-        });
+        let functions = shared
+            .iter()
+            .flatten()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|id| function(Some(quote!(#[inline(never)])), &named("shared", *id), &self.encode(*id)));
         let values = fields.iter().enumerate().map(|(index, field)| {
-            let function = shared.as_ref().map(|types| named("shared", types[index]));
-            let value =
-                function.map_or_else(|| self.encode(field.node), |it| quote!(#it(reader, out, scratch)));
+            let shared = shared.as_ref().map(|types| call(&named("shared", types[index])));
+            let value = shared.unwrap_or_else(|| self.encode(field.node));
             self.encode_field(index, field, value)
         });
         let values: Vec<_> = values.collect();
@@ -131,7 +127,7 @@ impl Generator<'_> {
             quote! {
                 if reader.close_object(&object) {
                     scratch.leave();
-                    return Ok(());
+                    return Ok(reader.position());
                 }
             }
         });
@@ -150,7 +146,7 @@ impl Generator<'_> {
                 #done
             };
             *reader = RECORD.finish(done, (*reader, object), out, scratch, #index_of, |index, reader, out, scratch| #any_field)?;
-            Ok(())
+            Result::<()>::Ok(())
         }
     }
 
@@ -177,20 +173,23 @@ impl Generator<'_> {
             quote! {
                 if reader.quick_null() {
                     encode::index(#index, out);
-                    return Ok(());
+                    return Ok(reader.position());
                 }
             }
         });
         let expected = list(branches.iter().map(|branch| kind(branch).name()), "or");
         let index_of = named("index_of", id);
         let any_branch = by_index(branches.iter().map(|branch| self.encode(*branch)).enumerate());
-        let wrapped = |expected: &str| quote!(encode::wrapped(#expected, #index_of, reader, out, scratch, |index, reader, out, scratch| #any_branch));
+        let wrapped = |expected: &str| quote!(encode::lend(reader, |reader| encode::wrapped(#expected, #index_of, reader, out, scratch, |index, reader, out, scratch| #any_branch)));
         if self.options.wrapped_unions {
             let wrapped = wrapped(&format!("an object that names {expected}"));
             return quote!(#null #wrapped);
         }
         let object = match those(|kind| matches!(kind, Kind::Record { .. } | Kind::Map(_))).as_slice() {
-            [] => wrapped(&expected),
+            [] => {
+                let wrapped = wrapped(&expected);
+                quote!({ ::std::hint::cold_path(); #wrapped })
+            }
             [only] => take(*only),
             several => {
                 let (union, candidates) = (id.index() as u32, several.iter().map(|(index, _)| index));
@@ -229,4 +228,20 @@ impl Generator<'_> {
             }
         }
     }
+}
+
+/// A function that takes and gives the reader's position, which so stays in a register.
+fn function(inline: Option<TokenStream>, name: &Ident, body: &TokenStream) -> TokenStream {
+    quote! {
+        #inline
+        fn #name<'a, R: Reader<'a>>(input: R::Input, at: usize, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<usize> {
+            let reader = &mut R::resume(input, at);
+            ({ #body })?;
+            Ok(reader.position())
+        }
+    }
+}
+
+fn call(function: &Ident) -> TokenStream {
+    quote!(#function::<R>(reader.input(), reader.position(), out, scratch).map(|at| reader.skip_to(at)))
 }
