@@ -62,11 +62,26 @@ impl<'a> Run<'a> {
     pub fn append_to(self, out: &mut Vec<u8>) {
         match self.block() {
             Some(block) => append_start(out, block, self.length),
-            None => self.append_any_to(out),
+            None => self.apart(out, Self::append_any_to),
         }
     }
 
-    #[inline(never)]
+    /// Calls `rest` out of line. The run goes in parts, since as a whole it would be stored on the quick path too.
+    #[inline(always)]
+    pub(crate) fn apart<A, T>(self, argument: A, rest: impl FnOnce(Self, A) -> T) -> T {
+        #[inline(never)]
+        fn call<'a, A, T>(
+            tail: &'a [u8],
+            length: usize,
+            argument: A,
+            rest: impl FnOnce(Run<'a>, A) -> T,
+        ) -> T {
+            rest(Run { tail, length }, argument)
+        }
+        call(self.tail, self.length, argument, rest)
+    }
+
+    #[inline(always)]
     fn append_any_to(self, out: &mut Vec<u8>) {
         if self.length <= HALF {
             append_start(out, padded(self.tail).as_array(), self.length);
@@ -82,10 +97,10 @@ impl<'a> Run<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_utf8(self) -> bool {
         self.block().is_some_and(|block| first_marked(block, |bytes| bytes) >= self.length)
-            || self.is_any_utf8()
+            || self.apart((), |run, ()| run.is_any_utf8())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn is_any_utf8(self) -> bool {
         /// Below this length the library goes byte by byte.
         const SIMD_LENGTH: usize = 4 * HALF;
@@ -172,10 +187,18 @@ fn grow(out: &mut Vec<u8>, more: usize) {
 /// Appends the first `length` bytes of `block`.
 #[inline(always)]
 pub fn append_start<const SIZE: usize>(out: &mut Vec<u8>, block: &[u8; SIZE], length: usize) {
+    // Loaded first, so that the compiler sees that the zeros are never read.
+    let block = *block;
     append_with(out, |room| {
-        *room = *block;
+        *room = block;
         length
     });
+}
+
+/// As `extend_from_slice`, which large functions would call out of line.
+#[inline(always)]
+pub(crate) fn append_all<const SIZE: usize>(out: &mut Vec<u8>, bytes: [u8; SIZE]) {
+    append_start(out, &bytes, SIZE);
 }
 
 /// The first eight bytes, little-endian, with zeros past the end.

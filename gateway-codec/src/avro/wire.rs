@@ -10,19 +10,13 @@ const ONE_BYTE: usize = 0x40;
 /// No branch depends on the width, up to eight bytes.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_long(out: &mut Vec<u8>, value: i64) {
-    /// For the place of a number's top bit, its length and the bits that say that more follows.
-    const FORMS: [(u8, u64); 56] = {
-        let (mut forms, mut bit) = ([(0, 0); 56], 0);
-        while bit < forms.len() {
-            forms[bit] = (bit as u8 / 7 + 1, MORE_BITS & ((1 << (bit / 7 * 8)) - 1));
-            bit += 1;
-        }
-        forms
-    };
     let zigzag = ((value << 1) ^ (value >> 63)) as u64;
-    match FORMS.get((zigzag | 1).ilog2() as usize) {
-        Some(&(length, more)) => append_start(out, &(spread(zigzag) | more).to_le_bytes(), length.into()),
-        None => write_longest(out, zigzag),
+    // One for each seven bits, without a division.
+    match ((zigzag | 1).ilog2() as usize * 9 + 73) / 64 {
+        length @ ..=8 => {
+            append_start(out, &(spread(zigzag) | MORE_BITS >> 8 >> (64 - 8 * length)).to_le_bytes(), length)
+        }
+        _ => write_longest(out, zigzag),
     }
 }
 
@@ -123,6 +117,12 @@ impl<'a> Datum<'a> {
         self.0
     }
 
+    /// Passes what a copy has read, of which `left` bytes remained.
+    #[inline(always)]
+    pub fn leave(&mut self, left: usize) {
+        self.0 = &self.0[self.0.len() - left..];
+    }
+
     #[inline(always)]
     pub fn finish(self) -> Result<()> {
         if self.0.is_empty() { Ok(()) } else { Err(not_avro("bytes are left over")) }
@@ -136,7 +136,10 @@ impl<'a> Datum<'a> {
         let zigzag;
         (zigzag, self.0) = match self.0.get(last_bit as usize / 8 + 1..) {
             Some(rest) if last_bit < 64 => (gather(word & u64::MAX >> (63 - last_bit)), rest),
-            _ => by_bytes(self.0)?,
+            _ => {
+                std::hint::cold_path();
+                by_bytes(self.0)?
+            }
         };
         Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
@@ -151,7 +154,10 @@ impl<'a> Datum<'a> {
         let count;
         (count, *self) = match self.0 {
             [small, rest @ ..] if small & 0x81 == 0 => ((small / 2).into(), Self(rest)),
-            _ => large(*self)?,
+            _ => {
+                std::hint::cold_path();
+                large(*self)?
+            }
         };
         Ok(count)
     }
@@ -193,7 +199,8 @@ impl<'a> Datum<'a> {
     #[inline(always)]
     pub fn bytes(&mut self) -> Result<Run<'a>> {
         let length = self.count()?;
-        self.fixed(length.try_into().unwrap_or(usize::MAX))
+        // A negative one is then too long.
+        self.fixed((length as u64).try_into().unwrap_or(usize::MAX))
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ use std::hint::cold_path;
 use super::leaf::{Base, Fit, Leaf, Unfit};
 use super::schema::Logical::{Date, LocalTimestamp, Timestamp};
 use super::wire::{Pending, write_count, write_long, write_run};
-use crate::block::Run;
+use crate::block::{Run, append_all};
 use crate::json::walk::in_member;
 use crate::json::{Encoding, Kind, Reader, Scalar, Scratch, Short};
 use crate::{Error, Result};
@@ -76,12 +76,8 @@ pub fn leaf<'a>(
         {
             write_long(out, value)
         }
-        (Base::Float, _) if let Some(value) = ahead.quick_float() => {
-            out.extend_from_slice(&value.to_le_bytes())
-        }
-        (Base::Double, _) if let Some(value) = ahead.quick_double() => {
-            out.extend_from_slice(&value.to_le_bytes())
-        }
+        (Base::Float, _) if let Some(value) = ahead.quick_float() => append_all(out, value.to_le_bytes()),
+        (Base::Double, _) if let Some(value) = ahead.quick_double() => append_all(out, value.to_le_bytes()),
         (Base::String, None) if let Some(text) = ahead.quick_string() => write_run(out, text),
         _ => {
             cold_path();
@@ -142,8 +138,8 @@ fn write_cell(leaf: &Leaf, text: Run<'_>, out: &mut Vec<u8>) -> Option<()> {
         (Base::Int | Base::Long, None | Some(Date | Timestamp(_) | LocalTimestamp(_))) => {
             leaf.write_whole(Short::of(text)?.integer()?, out).ok()?;
         }
-        (Base::Float, _) => out.extend_from_slice(&Short::of(text)?.nearest_float().to_le_bytes()),
-        (Base::Double, _) => out.extend_from_slice(&Short::of(text)?.nearest_double().to_le_bytes()),
+        (Base::Float, _) => append_all(out, Short::of(text)?.nearest_float().to_le_bytes()),
+        (Base::Double, _) => append_all(out, Short::of(text)?.nearest_double().to_le_bytes()),
         _ => return None,
     }
     Some(())

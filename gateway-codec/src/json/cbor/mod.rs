@@ -47,12 +47,12 @@ impl Encoding for Cbor {
 /// No branch depends on the argument's width.
 #[inline(always)]
 fn write_head(major_type: u8, argument: u64, out: &mut Vec<u8>) {
-    const FORMS: [(u8, u8); 8] = [(24, 1), (25, 2), (26, 4), (26, 4), (27, 8), (27, 8), (27, 8), (27, 8)];
+    const FORMS: [(u8, usize); 8] = [(24, 1), (25, 2), (26, 4), (26, 4), (27, 8), (27, 8), (27, 8), (27, 8)];
     let (code, width) = FORMS[(argument | 1).ilog2() as usize / 8];
     append_with::<9>(out, |room| {
         room[0] = major_type | std::hint::select_unpredictable(argument < 24, argument as u8, code);
         room[1..].copy_from_slice(&(argument << (64 - 8 * width)).to_be_bytes());
-        1 + std::hint::select_unpredictable(argument < 24, 0, usize::from(width))
+        1 + std::hint::select_unpredictable(argument < 24, 0, width)
     });
 }
 

@@ -7,7 +7,7 @@ mod string;
 use super::writer::{non_finite, short_float};
 use super::{Encoding, Literal, Writer};
 use crate::Result;
-use crate::block::Run;
+use crate::block::{Run, append_all, append_start};
 
 #[derive(Debug)]
 pub struct Text;
@@ -20,12 +20,12 @@ impl Encoding for Text {
 impl Writer for Text {
     #[inline(always)]
     fn null(out: &mut Vec<u8>) {
-        out.extend_from_slice(b"null");
+        append_all(out, *b"null");
     }
 
     #[inline(always)]
     fn boolean(value: bool, out: &mut Vec<u8>) {
-        crate::block::append_start(out, if value { b"true " } else { b"false" }, 5 - usize::from(value));
+        append_start(out, if value { b"true " } else { b"false" }, 5 - usize::from(value));
     }
 
     #[inline(always)]
@@ -71,7 +71,7 @@ impl Writer for Text {
 
     #[inline(always)]
     fn before_element(is_first: bool, out: &mut Vec<u8>) {
-        crate::block::append_start(out, b",", usize::from(!is_first));
+        append_start(out, b",", usize::from(!is_first));
     }
 
     #[inline(always)]

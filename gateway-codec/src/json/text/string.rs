@@ -5,16 +5,17 @@ use crate::block::{BLOCK, Run, append_with, find_special_in_json};
 /// Appends `text` in quotes.
 #[inline(always)]
 pub fn write(text: Run<'_>, out: &mut Vec<u8>) {
-    let Some(block) = text.plain_block() else { return write_escaped(text, out) };
+    let Some(block) = text.plain_block() else { return text.apart(out, write_escaped) };
+    let block = *block;
     append_with::<{ BLOCK + 2 }>(out, |room| {
         room[0] = b'"';
-        room[1..=BLOCK].copy_from_slice(block);
+        room[1..=BLOCK].copy_from_slice(&block);
         room[text.len() + 1] = b'"';
         text.len() + 2
     });
 }
 
-#[inline(never)]
+#[inline(always)]
 fn write_escaped(mut text: Run<'_>, out: &mut Vec<u8>) {
     out.push(b'"');
     while let Some((byte, rest)) = text.append_plain_start(out) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gateway_codec::avro::schema::{Kind, NodeId};
 use gateway_codec::block::BLOCK;
-use proc_macro2::{Literal as Token, TokenStream};
+use proc_macro2::{Ident, Literal as Token, TokenStream};
 use quote::quote;
 
 use super::{Generator, by_index, literal, named};
@@ -30,10 +30,9 @@ impl Generator<'_> {
 
     /// An expression that decodes one value with `writer`.
     pub(super) fn decode(&self, id: NodeId, writer: &TokenStream) -> TokenStream {
-        let function = named("decode", id);
         match self.leaf(id) {
             Some(leaf) => quote!(Leaf::decode::<#writer>(#leaf, datum, out, scratch)),
-            None => quote!(#function::<#writer>(datum, out, scratch)),
+            None => call(&named("decode", id), writer),
         }
     }
 
@@ -64,20 +63,15 @@ impl Generator<'_> {
             })),
             Kind::Record { fields, .. } => {
                 let shared = self.shared_types(fields);
-                let functions = shared.iter().flatten().collect::<BTreeSet<_>>().into_iter().map(|id| {
-                    let (function, value) = (named("shared", *id), inner(id));
-                    quote! {
-                        #[inline(never)]
-                        fn #function<W: Writer>(datum: &mut Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-                            #value
-                        }
-                    }
-                });
+                let functions =
+                    shared.iter().flatten().collect::<BTreeSet<_>>().into_iter().map(|id| {
+                        function(Some(quote!(#[inline(never)])), &named("shared", *id), &inner(id))
+                    });
                 let fields = fields.iter().enumerate().map(|(index, field)| {
                     let (is_first, name, key) = (index == 0, &field.name, literal(&field.name));
-                    let function = shared.as_ref().map(|types| named("shared", types[index]));
-                    let value = function
-                        .map_or_else(|| inner(&field.node), |it| quote!(#it::<W>(datum, out, scratch)));
+                    let shared =
+                        shared.as_ref().map(|types| call(&named("shared", types[index]), &quote!(W)));
+                    let value = shared.unwrap_or_else(|| inner(&field.node));
                     quote! {
                         W::literal_key(#is_first, &#key, out);
                         #value.map_err(|error| error.in_field(#name))?;
@@ -92,15 +86,24 @@ impl Generator<'_> {
             }
             _ => return None,
         };
-        let function = named("decode", id);
-        let inline = self.inlining(id);
-        Some(quote! {
-            #inline
-            fn #function<W: Writer>(datum: &mut Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-                #body
-            }
-        })
+        Some(function(self.inlining(id), &named("decode", id), &body))
     }
+}
+
+/// A function that takes its own copy of the datum and says how much is left, so that it stays in registers.
+fn function(inline: Option<TokenStream>, name: &Ident, body: &TokenStream) -> TokenStream {
+    quote! {
+        #inline
+        fn #name<W: Writer>(mut datum: Datum<'_>, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<usize> {
+            let datum = &mut datum;
+            ({ #body })?;
+            Ok(datum.rest().len())
+        }
+    }
+}
+
+fn call(function: &Ident, writer: &TokenStream) -> TokenStream {
+    quote!(#function::<#writer>(*datum, out, scratch).map(|left| datum.leave(left)))
 }
 
 /// Reads a union's index, and goes on with the code for that branch.
