@@ -30,6 +30,7 @@ services:
     to: {kafka: {topic: $TO, key: "${value.venue}-${value.symbol}", headers: {origin: "${topic}/${partition}"}}}
   - {serviceName: custom-json, from: *from-json, payloadConverters: [widen, *flat], to: *to-kafka}
   - {serviceName: custom-avro, from: *from-json, payloadConverters: [*flat, widenRecord], to: *to-kafka}
+  - {serviceName: to-a-far-broker, from: *from-json, to: {kafka: {bootstrapServers: $FAR, topic: far}}}
   - {serviceName: kafka-to-http, from: *from-json, to: {http: {url: $TO}}}
   - {serviceName: xml-to-kafka, from: {http: {listen: $LISTEN, format: XML_MESSAGES}}, to: *to-kafka}
   - {serviceName: diffusion-to-kafka, from: *from-diffusion, payloadConverters: [*flat], to: *to-kafka}

@@ -17,8 +17,8 @@ use crate::stream::{Stdin, Stdout};
 const PATIENT_QUEUE_BYTES: usize = 3 << 20;
 /// Enough to cover the round trips of a source and a sink that are both across a network.
 const BROKER_QUEUE_BYTES: usize = 16 << 20;
-/// For each lane between two Kafkas: a request on its way, and the next one.
-const KAFKA_LANE_BYTES: usize = 2 << 20;
+/// For each lane between two Kafkas. A fetch may hold this much of one partition, and with less the lanes take turns.
+const KAFKA_LANE_BYTES: usize = 4 << 20;
 /// Each lane has its own connections, and one reader cannot keep more than this busy.
 const MOST_DEFAULT_LANES: usize = 16;
 
@@ -63,7 +63,7 @@ impl Connectors {
         let source = self.source(&service, lanes).with_context(named)?;
         let queue_bytes = match (&service.plan.source, &service.plan.sink) {
             (manifest::Source::Kafka(_), manifest::Sink::Kafka(_)) => {
-                (lanes.max(2) * KAFKA_LANE_BYTES).min(BROKER_QUEUE_BYTES)
+                (lanes * KAFKA_LANE_BYTES).min(BROKER_QUEUE_BYTES)
             }
             (manifest::Source::File(_) | manifest::Source::Stdin, _) => PATIENT_QUEUE_BYTES,
             _ => BROKER_QUEUE_BYTES,

@@ -16,7 +16,7 @@ use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 
 use crate::built;
 
-const PARTITIONS: i32 = 4;
+pub const PARTITIONS: i32 = 4;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct World {
@@ -31,6 +31,12 @@ pub fn client(broker: &str) -> ClientConfig {
     let mut config = ClientConfig::new();
     config.set("bootstrap.servers", broker).set_log_level(rdkafka::config::RDKafkaLogLevel::Error);
     config
+}
+
+pub fn length(watcher: &BaseConsumer, topic: &str) -> usize {
+    let end =
+        |partition| watcher.fetch_watermarks(topic, partition, PATIENCE).map_or(0, |(_, end)| end as usize);
+    (0..PARTITIONS).map(end).sum()
 }
 
 impl World {
@@ -88,17 +94,14 @@ impl World {
     }
 
     pub fn length(&self, topic: &str) -> usize {
-        let end = |partition| {
-            self.watcher.fetch_watermarks(topic, partition, PATIENCE).map_or(0, |(_, end)| end as usize)
-        };
-        (0..PARTITIONS).map(end).sum()
+        length(&self.watcher, topic)
     }
 
     pub fn reader(&self, topic: &str, partitions: i32) -> Result<BaseConsumer> {
         let reader: BaseConsumer =
             client(self.broker).set("group.id", "reader").set("enable.auto.commit", "false").create()?;
         let mut list = TopicPartitionList::new();
-        list.add_partition_range(topic, 0, partitions.min(PARTITIONS) - 1);
+        list.add_partition_range(topic, 0, partitions - 1);
         list.set_all_offsets(Offset::Beginning)?;
         reader.assign(&list)?;
         Ok(reader)

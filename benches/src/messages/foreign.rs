@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{ENGLISH, Shape, WORLD, code, integer, millis, pick, price, sometimes, words};
 
-/// No code is tuned on these.
+/// `change` and `edit` are kept aside: no profile of them guides the code.
 pub const FOREIGN: [Shape; 3] = [
     Shape { name: "trip", schema: include_str!("../../deployment/trip.avsc"), message: trip, count: 16_384 },
     Shape {

@@ -15,8 +15,10 @@ use tokio::time::Instant;
 const SHORTEST: Duration = Duration::from_millis(2);
 /// One stuck partition, or a topic that is being created, holds the others no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_millis(200);
-/// Counted for each record, so that small ones also keep below `batch.num.messages`.
-const RECORD_BYTES: usize = 100;
+/// About what a request adds to each record.
+const FRAME_BYTES: usize = 16;
+/// A record counts as this much at least, so that small ones keep below `batch.num.messages`.
+const LEAST_BYTES: usize = 100;
 /// The clock is read once for so many records.
 const STRIDE: usize = 64;
 
@@ -67,7 +69,7 @@ impl Rounds {
     /// Counts a record that was sent, and says whether another may follow at once.
     #[inline]
     pub fn add(&mut self, bytes: usize) -> bool {
-        self.bytes += bytes + RECORD_BYTES;
+        self.bytes += (bytes + FRAME_BYTES).max(LEAST_BYTES);
         self.records += 1;
         if self.records.is_multiple_of(STRIDE) { self.is_open() } else { self.has_room() }
     }
@@ -90,7 +92,7 @@ mod tests {
     }
 
     fn records_taken(rounds: &mut Rounds) -> usize {
-        1 + (1..1000).take_while(|_| rounds.add(900)).count()
+        1 + (1..1000).take_while(|_| rounds.add(1000 - FRAME_BYTES)).count()
     }
 
     #[tokio::test(start_paused = true)]
