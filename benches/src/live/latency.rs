@@ -52,20 +52,21 @@ pub async fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
         );
         gateway.stop().await;
     }
-    to_a_far_broker(&mut world, &texts, report).await
+    Ok(())
 }
 
 /// A backlog, and then a trickle, for a sink whose broker is far away.
-async fn to_a_far_broker(world: &mut World, texts: &[Vec<u8>], report: &mut Report) -> Result<()> {
+pub async fn to_a_far_broker(arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let (mut world, texts) = (World::new(SHAPES[0].schema).await?, SHAPES[0].texts(arguments.seed));
     let (far, count) = (MockCluster::new(1)?, 2_000_000);
     far.create_topic("far", PARTITIONS, 1)?;
     far.broker_round_trip_time(1, ROUND_TRIP)?;
-    let (from, address) = (world.filled_topic(texts, count).await?, far.bootstrap_servers());
+    let (from, address) = (world.filled_topic(&texts, count).await?, far.bootstrap_servers());
     let mut gateway = world.gateway("to-a-far-broker", &[("FROM", &from), ("FAR", &address)]).await?;
     let watcher = client(&address).create()?;
     let backlog = cost(&gateway.process, count, || length(&watcher, "far")).await?;
     let before = gateway.process.cpu();
-    send_steadily(world, texts, TRICKLE_RATE, &from, Instant::now());
+    send_steadily(&world, &texts, TRICKLE_RATE, &from, Instant::now());
     let share = 100.0 * (gateway.process.cpu() - before).div_duration_f64(LENGTH);
     report.measure(
         format!("To a mock broker {ROUND_TRIP:?} away"),

@@ -21,5 +21,8 @@ pub async fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     if report.wants_measures() && arguments.picks("latency", "") {
         latency::run(arguments, report).await?;
     }
+    if report.wants_measures() && arguments.picks("distance", "") {
+        latency::to_a_far_broker(arguments, report).await?;
+    }
     Ok(())
 }
