@@ -109,7 +109,10 @@ impl Connectors {
         let _ = tokio::time::timeout(crate::cli::FAREWELL, self.sessions.close()).await;
     }
 
-    #[cfg_attr(not(feature = "diffusion"), expect(unused_variables, reason = "only a disk queue asks"))]
+    #[cfg_attr(
+        not(any(feature = "diffusion", feature = "kafka")),
+        expect(unused_variables, reason = "only they have lanes")
+    )]
     fn source(&mut self, service: &Arc<Service>, lanes: usize) -> anyhow::Result<Box<dyn Source>> {
         match &service.plan.source {
             #[cfg(feature = "diffusion")]
@@ -119,7 +122,7 @@ impl Connectors {
             #[cfg(feature = "http")]
             manifest::Source::Http(settings) => crate::http::source(service, settings),
             #[cfg(feature = "kafka")]
-            manifest::Source::Kafka(settings) => crate::kafka::source(service, settings),
+            manifest::Source::Kafka(settings) => crate::kafka::source(service, settings, lanes),
             manifest::Source::File(settings) => {
                 Ok(Box::new(FileSource::new(service, settings, &self.options.data_dir)?))
             }

@@ -99,7 +99,7 @@ fn refresh_as_java_does(config: &mut ClientConfig) {
     }
 }
 
-fn set_defaults(config: &mut ClientConfig, defaults: &[(&str, &str)]) {
+pub fn set_defaults(config: &mut ClientConfig, defaults: &[(&str, &str)]) {
     for &(name, value) in defaults {
         // Authorities that the user gives as text replace the system's.
         let is_replaced = name == "ssl.ca.location" && config.get("ssl.ca.pem").is_some();

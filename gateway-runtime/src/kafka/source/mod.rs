@@ -30,8 +30,12 @@ pub use topics::Topics;
 /// How long the last commit and leaving the group may take.
 const LEAVING: Duration = Duration::from_secs(3);
 
-pub fn source(service: &Arc<Service>, settings: &KafkaSource) -> anyhow::Result<Box<dyn Source>> {
-    let config = settings::consumer(settings)?;
+pub fn source(
+    service: &Arc<Service>,
+    settings: &KafkaSource,
+    lanes: usize,
+) -> anyhow::Result<Box<dyn Source>> {
+    let config = settings::consumer(settings, &service.plan.sink, lanes)?;
     Ok(Box::new(Listener {
         topics: Topics::new(settings)?,
         schemas: Schemas::new(service, settings)?,

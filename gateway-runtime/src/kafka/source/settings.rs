@@ -1,10 +1,10 @@
 //! The consumer's properties.
 
 use anyhow::ensure;
-use gateway_manifest::KafkaSource;
+use gateway_manifest::{KafkaSource, Sink};
 use rdkafka::ClientConfig;
 
-use crate::kafka::config::consumer_config;
+use crate::kafka::config::{consumer_config, set_defaults};
 
 const DEFAULTS: &[(&str, &str)] = &[
     ("auto.commit.interval.ms", "1000"),
@@ -12,7 +12,6 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("queued.max.messages.kbytes", "4096"),
     // A record costs it some 400 bytes besides, which neither bound in bytes counts.
     ("queued.min.messages", "5000"),
-    ("fetch.max.bytes", "1048576"),
     // A full queue would otherwise stall reading for a second.
     ("fetch.queue.backoff.ms", "5"),
     // A partition that is resumed waits for the fetch that is under way.
@@ -23,19 +22,28 @@ const DEFAULTS: &[(&str, &str)] = &[
 /// A crashed replica's partitions move within 15 s. These go together, and only with the classic protocol.
 const LIVENESS: &[(&str, &str)] = &[("session.timeout.ms", "10000"), ("heartbeat.interval.ms", "2000")];
 
-pub fn consumer(settings: &KafkaSource) -> anyhow::Result<ClientConfig> {
+/// Under back-pressure the library starts every fetch with the same partition. So only as many
+/// partitions move at once as have room in one fetch, and each lane needs one.
+const FETCH_BYTES_A_LANE: usize = 1 << 20;
+const MOST_FETCH_BYTES: usize = 8 << 20;
+/// An HTTP sink has one request in flight for each partition, so it needs a little of many.
+const FOR_HTTP: &[(&str, &str)] = &[("max.partition.fetch.bytes", "65536")];
+
+pub fn consumer(settings: &KafkaSource, sink: &Sink, lanes: usize) -> anyhow::Result<ClientConfig> {
     let mut config = consumer_config(&settings.connection)?;
+    set_defaults(&mut config, DEFAULTS);
     // The library refuses a `fetch.max.bytes` below the largest message.
-    let has_own_limit = config.get("message.max.bytes").is_some();
-    for &(name, value) in DEFAULTS {
-        if config.get(name).is_none() && !(name == "fetch.max.bytes" && has_own_limit) {
-            config.set(name, value);
-        }
+    if config.get("message.max.bytes").is_none() {
+        let bytes = (lanes * FETCH_BYTES_A_LANE).min(MOST_FETCH_BYTES);
+        set_defaults(&mut config, &[("fetch.max.bytes", &bytes.to_string())]);
+    }
+    if matches!(sink, Sink::Http(_)) {
+        set_defaults(&mut config, FOR_HTTP);
     }
     if config.get("group.protocol") != Some("consumer")
         && LIVENESS.iter().all(|(name, _)| config.get(name).is_none())
     {
-        config.extend(LIVENESS.iter().map(|(name, value)| (name.to_string(), value.to_string())));
+        set_defaults(&mut config, LIVENESS);
     }
     let group = settings.consumer_group.text();
     ensure!(!group.is_empty(), "`consumerGroup` is empty");
@@ -54,7 +62,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_default() {
         let manual = include_str!("../../../../docs/kafka.md");
-        for (name, value) in [super::DEFAULTS, super::LIVENESS].concat() {
+        for (name, value) in [super::DEFAULTS, super::FOR_HTTP, super::LIVENESS].concat() {
             assert!(manual.contains(&format!("| `{name}` | `{value}` |")), "{name}");
         }
     }
