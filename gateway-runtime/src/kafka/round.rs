@@ -13,6 +13,10 @@ use tokio::time::Instant;
 
 /// Handing over a full request takes about this long.
 const SHORTEST: Duration = Duration::from_millis(2);
+/// Few brokers take longer to answer, so records that linger this long need no rounds.
+const LONG_LINGER: Duration = Duration::from_millis(50);
+/// A round's size is bounded only where one request for each linger still carries this much a second.
+const AMPLE_BYTES: f64 = 100e6;
 /// One stuck partition, or a topic that is being created, holds the others no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_millis(200);
 /// About what a request adds to each record.
@@ -24,8 +28,10 @@ const STRIDE: usize = 64;
 
 #[derive(Debug, Clone)]
 pub struct Rounds {
-    /// How long a round is open, and the size of a request. `None` if there is no need for rounds.
-    bounds: Option<(Duration, usize)>,
+    /// How long a round is open. `None` if there is no need for rounds.
+    length: Option<Duration>,
+    /// What one partition may get in a round.
+    request_bytes: Option<usize>,
     began: Instant,
     bytes: usize,
     records: usize,
@@ -39,14 +45,26 @@ impl Rounds {
         let native = config.create_native_config()?;
         let number = |name| native.get(name).map(|text| text.parse::<f64>().unwrap_or_default());
         let linger = Duration::from_secs_f64(number("linger.ms")? / 1000.0).max(SHORTEST);
-        let request_bytes = number("batch.size")?.min(number("message.max.bytes")?) as usize;
-        let bounds = (native.get("enable.idempotence")? == "true").then_some((linger, request_bytes));
-        Ok(Self { bounds, began: Instant::now(), bytes: 0, records: 0, partitions: 0, reached: 0 })
+        let request = number("batch.size")?
+            .min(number("batch.num.messages")? * LEAST_BYTES as f64)
+            .min(number("message.max.bytes")?);
+        let length = (native.get("enable.idempotence")? == "true" && linger < LONG_LINGER).then_some(linger);
+        let request_bytes =
+            length.filter(|length| request / length.as_secs_f64() >= AMPLE_BYTES).map(|_| request as usize);
+        Ok(Self {
+            length,
+            request_bytes,
+            began: Instant::now(),
+            bytes: 0,
+            records: 0,
+            partitions: 0,
+            reached: 0,
+        })
     }
 
     /// When the next round begins, even if some of this one is not reported.
     pub fn overdue(&self) -> Instant {
-        self.began + self.bounds.map_or(Duration::ZERO, |(linger, _)| linger) + LONGEST_WAIT
+        self.began + self.length.unwrap_or_default() + LONGEST_WAIT
     }
 
     /// `partitions` has a bit for each that has confirmed a record.
@@ -62,8 +80,7 @@ impl Rounds {
     }
 
     pub fn is_open(&self) -> bool {
-        self.records == 0
-            || self.has_room() && self.bounds.is_none_or(|(linger, _)| self.began.elapsed() < linger)
+        self.records == 0 || self.has_room() && self.length.is_none_or(|length| self.began.elapsed() < length)
     }
 
     /// Counts a record that was sent, and says whether another may follow at once.
@@ -77,7 +94,7 @@ impl Rounds {
     /// Keys spread unevenly, so several partitions get less than a request each.
     #[inline]
     fn has_room(&self) -> bool {
-        self.bounds.is_none_or(|(_, request)| self.bytes < request.max(request * self.partitions * 2 / 3))
+        self.request_bytes.is_none_or(|request| self.bytes < request.max(request * self.partitions * 2 / 3))
     }
 }
 
@@ -85,19 +102,18 @@ impl Rounds {
 mod tests {
     use super::*;
 
-    fn rounds(is_idempotent: &str) -> Rounds {
-        let mut config = ClientConfig::new();
-        config.set("enable.idempotence", is_idempotent).set("linger.ms", "20").set("batch.size", "10000");
-        Rounds::new(&config).unwrap()
+    fn rounds(name: &str, value: &str) -> Rounds {
+        Rounds::new(ClientConfig::new().set("enable.idempotence", "true").set(name, value)).unwrap()
     }
 
+    /// Ten of them fill a request.
     fn records_taken(rounds: &mut Rounds) -> usize {
-        1 + (1..1000).take_while(|_| rounds.add(1000 - FRAME_BYTES)).count()
+        1 + (1..1000).take_while(|_| rounds.add(100_000)).count()
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_round_closes_when_its_first_record_has_lingered() {
-        let mut rounds = rounds("true");
+        let mut rounds = rounds("linger.ms", "20");
         rounds.add(1);
         tokio::time::advance(Duration::from_millis(19)).await;
         assert!(rounds.is_open());
@@ -109,7 +125,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_round_grows_with_the_partitions_that_the_last_one_reached() {
-        let mut rounds = rounds("true");
+        let mut rounds = rounds("linger.ms", "2");
         assert_eq!(records_taken(&mut rounds), 10);
         rounds.reached(0b111_111);
         rounds.begin();
@@ -118,10 +134,19 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn without_idempotence_nothing_is_held_back() {
-        let mut rounds = rounds("false");
-        assert_eq!(records_taken(&mut rounds), 1000);
-        tokio::time::advance(Duration::from_secs(1)).await;
-        assert!(rounds.is_open());
+    async fn small_requests_do_not_bound_a_round() {
+        for (name, value) in [("batch.size", "16384"), ("batch.num.messages", "100"), ("linger.ms", "20")] {
+            assert_eq!(records_taken(&mut rounds(name, value)), 1000, "{name}");
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_producer_that_would_not_spin_is_never_held_back() {
+        for (name, value) in [("enable.idempotence", "false"), ("linger.ms", "50")] {
+            let mut rounds = rounds(name, value);
+            assert_eq!(records_taken(&mut rounds), 1000);
+            tokio::time::advance(Duration::from_secs(1)).await;
+            assert!(rounds.is_open(), "{name}");
+        }
     }
 }

@@ -181,7 +181,7 @@ services:
       kafka:
         topic: data
         configuration:
-          linger.ms: 500
+          linger.ms: 200
 
   - serviceName: watch
     from: {diffusion: {selector: "?data//"}}

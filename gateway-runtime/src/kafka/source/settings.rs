@@ -34,6 +34,8 @@ pub fn consumer(settings: &KafkaSource, sink: &Sink, lanes: usize) -> anyhow::Re
     set_defaults(&mut config, DEFAULTS);
     // The library refuses a `fetch.max.bytes` below the largest message.
     if config.get("message.max.bytes").is_none() {
+        // It also refuses one above the largest answer.
+        let lanes = if config.get("receive.message.max.bytes").is_some() { 1 } else { lanes };
         let bytes = (lanes * FETCH_BYTES_A_LANE).min(MOST_FETCH_BYTES);
         set_defaults(&mut config, &[("fetch.max.bytes", &bytes.to_string())]);
     }
