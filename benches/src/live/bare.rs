@@ -7,15 +7,11 @@ use rdkafka::Message;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::producer::{BaseRecord, DefaultProducerContext, ThreadedProducer};
 
-use super::world::client;
+use super::world::{client, producer};
 
 pub fn bare_copy(broker: &str, from: &str, to: &str) -> Result<()> {
-    let (mut reading, mut writing) = (client(broker), client(broker));
+    let (mut reading, writing) = (client(broker), producer(broker));
     reading.set("group.id", to).set("auto.offset.reset", "earliest").set("fetch.queue.backoff.ms", "5");
-    writing
-        .set("compression.type", "lz4")
-        .set("enable.idempotence", "true")
-        .set("partitioner", "murmur2_random");
     let (consumer, producer): (BaseConsumer, ThreadedProducer<DefaultProducerContext>) =
         (reading.create()?, writing.create()?);
     consumer.subscribe(&[from])?;

@@ -32,7 +32,7 @@ pub async fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     let full_rate = cost(&gateway.process, count, || world.length(&to)).await?.per_second;
     gateway.stop().await;
 
-    for rate in [IDLE_RATE, full_rate / 10.0, full_rate / 2.0] {
+    for rate in [IDLE_RATE, full_rate / 10.0, full_rate / 4.0, full_rate / 2.0] {
         let (direct, from, to) = (world.new_topic().await, world.new_topic().await, world.new_topic().await);
         let mut gateway = world.gateway(SERVICE, &[("FROM", &from), ("TO", &to)]).await?;
         gateway.logs("assigned").await;

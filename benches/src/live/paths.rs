@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use gateway_interop_tests::gateway::request;
 use tokio::net::TcpListener;
 
-use super::world::{Cost, World, cost};
+use super::world::{Cost, World, cost, producer};
 use crate::Arguments;
 use crate::messages::SHAPES;
 use crate::report::Report;
@@ -95,6 +95,8 @@ async fn to_http(world: &mut World, texts: &[Vec<u8>], count: usize) -> Result<C
     let (url, counted) = (format!("http://{}", listener.local_addr()?), requests.clone());
     let take = async move |_body: String| _ = counted.fetch_add(1, Relaxed);
     tokio::spawn(axum::serve(listener, axum::Router::new().fallback(take)).into_future());
+    // As Java's producer has it. Large batches are fetched for one partition at a time.
+    world.producer = producer(world.broker).set("batch.size", "16384").create()?;
     let from = world.filled_topic(texts, count).await?;
     let gateway = world.gateway("kafka-to-http", &[("FROM", &from), ("TO", &url)]).await?;
     cost(&gateway.process, count, || requests.load(Relaxed)).await

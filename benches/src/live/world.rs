@@ -33,6 +33,15 @@ pub fn client(broker: &str) -> ClientConfig {
     config
 }
 
+pub fn producer(broker: &str) -> ClientConfig {
+    let mut config = client(broker);
+    config
+        .set("compression.type", "lz4")
+        .set("enable.idempotence", "true")
+        .set("partitioner", "murmur2_random");
+    config
+}
+
 pub fn length(watcher: &BaseConsumer, topic: &str) -> usize {
     let end =
         |partition| watcher.fetch_watermarks(topic, partition, PATIENCE).map_or(0, |(_, end)| end as usize);
@@ -47,16 +56,11 @@ impl World {
             "first",
             &gateway_runtime::codec::avro::Schema::of_text(schema).context("not a schema")?.to_string(),
         );
-        let mut producer = client(broker);
-        producer
-            .set("compression.type", "lz4")
-            .set("enable.idempotence", "true")
-            .set("partitioner", "murmur2_random");
         Ok(Self {
             broker,
             registry,
             java: Java::start().await,
-            producer: producer.create()?,
+            producer: producer(broker).create()?,
             watcher: client(broker).create()?,
         })
     }

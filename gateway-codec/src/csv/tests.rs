@@ -148,6 +148,26 @@ fn columns_follow_the_headers() {
 }
 
 #[test]
+fn keys_may_come_in_any_order_or_not_at_all_but_not_twice() {
+    let (mut random, mut names) = (fastrand::Rng::with_seed(3), ["a", "b", "c", "d"]);
+    let options = WriteOptions { headers: named(&names), ..WriteOptions::default() };
+    let (mut rows, mut expected) = (Vec::new(), "a,b,c,d\n".to_owned());
+    for number in 0..500 {
+        let kept = random.usize(..4);
+        random.shuffle(&mut names[kept..]);
+        let present = &names[..random.usize(1..=4)];
+        rows.push(Value::from_iter(present.iter().map(|name| (*name, format!("{name}{number}")))));
+        let cell = |name| if present.contains(&name) { format!("{name}{number}") } else { String::new() };
+        expected += &(["a", "b", "c", "d"].map(cell).join(",") + "\n");
+    }
+    assert_eq!(write(options.clone(), &rows.into()).unwrap(), expected);
+
+    let scratch = &mut Scratch::new(Limits::default());
+    let error = Writer::new(options).convert::<Text>(br#"{"a":null,"a":1}"#, &mut Vec::new(), scratch);
+    assert_eq!(error.unwrap_err().reason(), "this key is repeated");
+}
+
+#[test]
 fn only_text_that_would_run_is_escaped() {
     let options = WriteOptions { escape_formulas: Some(true), ..WriteOptions::default() };
     let row = json!([["=1+1", "+A1", "-2+3", "@x", " =1", "\t1", "=\"a\"", -5, "-5", "+1.5e3", "-", "a=b"]]);

@@ -293,3 +293,20 @@ fn repeated<'a>(keys: &mut [std::ops::Range<usize>], out: &'a [u8]) -> Option<&'
 fn repeated_key() -> Error {
     Error::new("this key is repeated")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Cbor;
+
+    #[test]
+    fn the_bytes_after_a_cell_are_no_part_of_its_number() {
+        for after in [&b""[..], b"3", b".5", b"e2", b"."] {
+            let (input, mut out) = ([b"\x6212", after].concat(), Vec::new());
+            let mut reader = <Cbor as Encoding>::Reader::new(&input).unwrap();
+            cell(&Leaf::plain(Base::Double), &mut reader, &mut out, &mut Scratch::new(Default::default()))
+                .unwrap();
+            assert_eq!((out, reader.position()), (12_f64.to_le_bytes().into(), 3));
+        }
+    }
+}

@@ -60,6 +60,23 @@ async fn a_crash_and_a_damaged_queue_are_counted_as_gaps() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_part_of_the_queue_brings_current_values_again() {
+    let world = World::new().await;
+    let mut gateway = paused_with(&world, 7..8).await;
+    gateway.terminate().await;
+    let file = gateway.work_folder().join("gateway-data/queues/watch.sqlite");
+    let mut bytes = fs::read(&file).unwrap();
+    let path = bytes.windows(6).rposition(|it| it == b"data/a").unwrap();
+    bytes[path] = b'x';
+    fs::write(file, bytes).unwrap();
+    gateway.restart();
+    gateway.logs("subscribed").await;
+    gateway.command(&["resume", "watch"]);
+    gateway.logs("a part of the disk queue is damaged").await;
+    gateway.prints("7\n7\n").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_passive_replica_takes_over_what_the_active_one_had_not_delivered() {
     let world = World::new().await;
     let active = paused_with(&world, 0..1).await;
