@@ -135,6 +135,12 @@ impl Subscription {
         let id = self.id;
         self.client.command(move |session| session.resume(id));
     }
+
+    /// Asks for the current value of every topic.
+    pub fn refresh(&self) {
+        let id = self.id;
+        self.client.command(move |session| session.refresh(id));
+    }
 }
 
 impl Drop for Subscription {

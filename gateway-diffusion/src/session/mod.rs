@@ -158,6 +158,13 @@ impl Session {
         }
     }
 
+    /// The subscriber has lost values that it took, and needs each topic's current one.
+    pub fn refresh(&mut self, id: SubscriptionId) {
+        if let Some(&slot) = self.slots.get(&id) {
+            self.router.owe_every_value(slot);
+        }
+    }
+
     /// False if the request was not sent, which `reply` has been told.
     pub fn call(&mut self, service: u32, body: &[u8], reply: Reply) -> bool {
         let State::Open(link) = &mut self.state else {

@@ -95,7 +95,10 @@ async fn resume_after_gaps<T>(
     queue: &DiskQueue,
 ) -> T {
     loop {
-        queue.needs_resuming.notified().await;
+        tokio::select! {
+            () = queue.needs_resuming.notified() => {}
+            () = queue.found_damage.notified() => subscription.refresh(),
+        }
         queue.half_free().await;
         if is_in_gap.swap(false, Ordering::Relaxed) {
             tracing::info!(service = service.name(), "the queue has room: resuming from current values");

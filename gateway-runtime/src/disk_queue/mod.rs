@@ -34,8 +34,10 @@ pub struct DiskQueue {
     state: Mutex<State>,
     changed: watch::Sender<()>,
     store: Mutex<Store>,
-    /// Updates were lost, so the source must give each topic's current value.
+    /// Updates found it full, so the source must give those topics' current values.
     pub needs_resuming: Notify,
+    /// Updates of unknown topics were lost, so the source must give every current value.
+    pub found_damage: Notify,
 }
 
 impl DiskQueue {
@@ -61,6 +63,7 @@ impl DiskQueue {
             changed: watch::Sender::new(()),
             store: Mutex::new(store),
             needs_resuming: Notify::new(),
+            found_damage: Notify::new(),
         }))
     }
 

@@ -105,7 +105,7 @@ impl DiskQueue {
         if batch.is_none() {
             self.service.counters.gaps.add(1);
             self.service.counters.lost.add(messages);
-            self.needs_resuming.notify_one();
+            self.found_damage.notify_one();
             self.change(|state| state.messages = state.messages.saturating_sub(messages as u64));
             tracing::error!(
                 service = self.service.name(),

@@ -71,6 +71,7 @@ async fn a_damaged_part_of_the_queue_brings_current_values_again() {
     fs::write(file, bytes).unwrap();
     gateway.restart();
     gateway.logs("subscribed").await;
+    gateway.counts("watch", "lag_messages", 2).await;
     gateway.command(&["resume", "watch"]);
     gateway.logs("a part of the disk queue is damaged").await;
     gateway.prints("7\n7\n").await;
